@@ -1,0 +1,5 @@
+//! The native half of `resource`. Only `binding` knows of Lua.
+
+pub mod bytes;
+pub mod format;
+pub mod syntax;
