@@ -2,4 +2,6 @@
 
 pub mod bytes;
 pub mod format;
+pub mod path;
+pub mod suggest;
 pub mod syntax;

@@ -1,0 +1,58 @@
+//! The one spelling of a file's name.
+
+use super::printable;
+
+const SEPARATORS: [char; 2] = ['/', '\\'];
+
+/// `name` with `/` between its parts and no `.` or `..`. A name that starts with `./` or `../` is
+/// taken from the folder of the file `relative_to`; any other from the top of the mounts.
+pub fn normalize(name: &str, relative_to: Option<&str>) -> Result<String, String> {
+    let is_relative = matches!(name.split(SEPARATORS).next(), Some("." | ".."));
+    let folder = match relative_to.filter(|_| is_relative) {
+        Some(file) => {
+            let mut folder = normalize(file, None)?;
+            folder.truncate(folder.rfind('/').unwrap_or(0));
+            folder
+        }
+        None => String::new(),
+    };
+    let normal = join(folder, name)?;
+    match (normal.is_empty(), name.is_empty()) {
+        (false, _) => Ok(normal),
+        (true, true) => Err("the name of a file cannot be empty".to_owned()),
+        (true, false) => Err(format!("{}: the name is not a file's", printable(name.as_bytes()))),
+    }
+}
+
+/// As [`normalize`], for a folder. The top of the mounts is the empty string.
+pub fn normalize_folder(folder: &str) -> Result<String, String> {
+    join(String::new(), folder)
+}
+
+fn join(mut normal: String, name: &str) -> Result<String, String> {
+    let refuse = |cause: &str| Err(format!("{}: {cause}", printable(name.as_bytes())));
+    let has_drive = matches!(name.as_bytes(), [drive, b':', ..] if drive.is_ascii_alphabetic());
+    if has_drive || name.starts_with(SEPARATORS) {
+        return refuse("absolute names are refused; mount the folder and name the file from there");
+    }
+    if name.contains('\0') {
+        return refuse("a name cannot hold a zero byte");
+    }
+    if name.contains(':') {
+        return refuse("a name cannot hold ':', which starts the keys of a path");
+    }
+    for part in name.split(SEPARATORS) {
+        match part {
+            "" | "." => {}
+            ".." if normal.is_empty() => return refuse("the name leaves the mount"),
+            ".." => normal.truncate(normal.rfind('/').unwrap_or(0)),
+            _ => {
+                if !normal.is_empty() {
+                    normal.push('/');
+                }
+                normal.push_str(part);
+            }
+        }
+    }
+    Ok(normal)
+}
