@@ -1,0 +1,26 @@
+rockspec_format = "3.0"
+package = "resource"
+version = "scm-1"
+
+-- `luarocks make` builds the checkout that it is run in, and never fetches this.
+source = { url = "git+file://." }
+
+description = {
+  summary = "Game data for Lua and LuaJIT, read lazily through proxies",
+  detailed = [[
+    Reads JSON, Lua, TOML, YAML, sheets and its own memory-mapped format through read-only
+    proxies, with background loading, eviction, hot reload, patches and prefabs.
+    Building it needs Rust and GNU make.
+  ]],
+  license = "MIT",
+}
+
+dependencies = { "lua >= 5.1, < 5.6" }
+
+build = {
+  type = "make",
+  variables = { LUA = "$(LUA)" },
+  -- No C is compiled, but LuaRocks warns unless this is passed.
+  build_variables = { CFLAGS = "$(CFLAGS)" },
+  install_variables = { LIBDIR = "$(LIBDIR)", LUADIR = "$(LUADIR)", BINDIR = "$(BINDIR)" },
+}

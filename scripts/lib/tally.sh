@@ -1,0 +1,32 @@
+# shellcheck shell=sh
+# Adds up the results of several test runs into one closing line.
+
+passed=0 failed=0 skipped=0
+
+# tally COMMAND...: runs it, showing its output, and counts what cargo or busted reported.
+tally() {
+  log=$(mktemp)
+  {
+    status=0
+    "$@" 2>&1 || status=$?
+    echo "$status" >"$log.status"
+  } | tee "$log"
+  status=$(cat "$log.status")
+  # shellcheck disable=SC2046
+  set -- $(awk '
+    /^test result: / { passed += $4; failed += $6; skipped += $8 }
+    /^[0-9]+ success(es)? \/ / { passed += $1; failed += $4 + $7; skipped += $10 }
+    END { print passed + 0, failed + 0, skipped + 0 }' "$log")
+  rm -f "$log" "$log.status"
+  passed=$((passed + $1)) failed=$((failed + $2)) skipped=$((skipped + $3))
+  if [ "$status" != 0 ] && [ "$2" = 0 ]; then
+    say "The run ended with status $status, which counts as one failure."
+    failed=$((failed + 1))
+  fi
+}
+
+# Prints the closing line, and fails if any test did.
+report() {
+  echo "$passed passed, $failed failed, $skipped skipped"
+  [ "$failed" = 0 ]
+}
