@@ -1,10 +1,19 @@
 //! Values and their bytes, as `docs/format.md` describes them. No IO, no Lua, no `unsafe`.
 
 mod builder;
+mod error;
+mod header;
 mod key;
 pub mod limits;
+mod read;
 mod tree;
+mod wire;
+mod write;
 
 pub use builder::{BuildError, Builder, Mark};
+pub use error::Error;
+pub use header::{HEADER_LEN, Header, VERSION, is_binary};
 pub use key::{Key, sort_for_iteration};
+pub use read::{Column, Item, Items, Reader, Shape, StoredTable, Verified};
 pub use tree::{Blob, BlobId, StrId, Table, TableId, Tree, Value};
+pub use write::{Unsealed, reseal, write, write_unsealed};

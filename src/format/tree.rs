@@ -8,6 +8,9 @@ use super::key::Key;
 use super::limits;
 use crate::bytes::Bytes;
 
+/// The string under this key is a path, which a file lists beside its references.
+pub(super) const PREFAB_KEY: &[u8] = b"$prefab";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct StrId(pub(super) u32);
 
