@@ -63,7 +63,7 @@ fn is_plain_word(text: &[u8]) -> bool {
 }
 
 /// Appends `bytes` as text, with the escapes that every Lua reads and a backslash before `special`.
-pub(super) fn escape(bytes: &[u8], special: &[char], text: &mut String) {
+pub(crate) fn escape(bytes: &[u8], special: &[char], text: &mut String) {
     let by_number = |bytes: &[u8], text: &mut String| {
         text.extend(bytes.iter().map(|byte| format!("\\{byte:03}")));
     };
@@ -85,7 +85,7 @@ pub(super) fn escape(bytes: &[u8], special: &[char], text: &mut String) {
 }
 
 /// Controls, line separators and the marks that reorder text.
-fn disturbs_layout(character: char) -> bool {
+pub(crate) fn disturbs_layout(character: char) -> bool {
     character.is_control() || matches!(character, '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
 }
 

@@ -6,6 +6,7 @@ mod name;
 mod tests;
 
 pub use keys::{OwnedKey, format_keys, parse_keys};
+pub(crate) use keys::{disturbs_layout, escape};
 pub use name::{normalize, normalize_folder};
 
 use crate::format::Key;

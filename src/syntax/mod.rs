@@ -1,7 +1,119 @@
-//! Source syntaxes: bytes to a [`Tree`](crate::format::Tree), on any thread, running no code.
+//! Source syntaxes: bytes to a [`Tree`], on any thread, running no code.
 
 mod error;
+mod integer;
+mod json;
+pub mod limits;
+mod lua;
+mod marker;
 mod sheet;
+mod text;
+mod write;
 
 pub use error::{Place, SyntaxError};
 pub use sheet::{ColumnType, SheetOptions};
+
+use crate::bytes::Bytes;
+use crate::format::{BuildError, Builder, Tree};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Syntax {
+    Binary,
+    Json,
+    Lua,
+    Toml,
+    Yaml,
+    Csv,
+    Tsv,
+    Xlsx,
+    Raw,
+    Image,
+    None,
+}
+
+impl Syntax {
+    /// What `syntax` may say, in the order of the variants.
+    pub const NAMES: [&str; 11] =
+        ["binary", "json", "lua", "toml", "yaml", "csv", "tsv", "xlsx", "raw", "image", "none"];
+
+    pub fn named(name: &str) -> Option<Self> {
+        use Syntax::*;
+        let all = [Binary, Json, Lua, Toml, Yaml, Csv, Tsv, Xlsx, Raw, Image, None];
+        all.into_iter().find(|syntax| syntax.name() == name)
+    }
+
+    pub fn name(self) -> &'static str {
+        Self::NAMES[self as usize]
+    }
+
+    /// The syntax that an extension (without its dot, in any letter case) stands for.
+    pub fn of_extension(extension: &str) -> Option<Self> {
+        Some(match extension.to_ascii_lowercase().as_str() {
+            "res" => Self::Binary,
+            "json" | "prefab" | "ldtk" | "gltf" | "tmj" | "tsj" => Self::Json,
+            "lua" => Self::Lua,
+            "toml" => Self::Toml,
+            "yaml" | "yml" => Self::Yaml,
+            "csv" => Self::Csv,
+            "tsv" => Self::Tsv,
+            "xlsx" => Self::Xlsx,
+            _ => return None,
+        })
+    }
+
+    /// The syntax of a file by its last extension, else [`Raw`](Self::Raw).
+    pub fn of_name(name: &str) -> Self {
+        let extension = name.rsplit_once('.').map(|(_, extension)| extension);
+        extension.and_then(Self::of_extension).unwrap_or(Self::Raw)
+    }
+}
+
+/// Reads bytes that lack the binary magic. The root may be a bare value.
+pub fn parse(syntax: Syntax, bytes: &Bytes, options: &SheetOptions) -> Result<Tree, SyntaxError> {
+    let content = || bytes.get().map_err(BuildError::Unreadable);
+    let refuse = |cause: &str| Err(SyntaxError::new(Place::Whole, cause));
+    let _ = options;
+    match syntax {
+        Syntax::Binary => refuse("not a binary resource file: it lacks the binary magic"),
+        Syntax::Json => json::parse(content()?),
+        Syntax::Lua => lua::parse(content()?),
+        Syntax::Raw => raw(bytes),
+        Syntax::None => empty(),
+        #[allow(unreachable_patterns, reason = "reached only in a build without some feature")]
+        _ => {
+            let feature = if syntax == Syntax::Tsv { Syntax::Csv } else { syntax }.name();
+            let name = syntax.name();
+            refuse(&format!(
+                "this build cannot read {name}: it lacks the Cargo feature '{feature}'"
+            ))
+        }
+    }
+}
+
+/// Writes JSON or Lua text that [`parse`] reads back as the same tree.
+pub fn write(syntax: Syntax, tree: &Tree) -> Result<Vec<u8>, SyntaxError> {
+    match syntax {
+        Syntax::Json => write::write::<write::Json>(tree),
+        Syntax::Lua => write::write::<write::Lua>(tree),
+        _ => {
+            let cause = format!("{} cannot be written as text; json and lua can", syntax.name());
+            Err(SyntaxError::new(Place::Whole, cause))
+        }
+    }
+}
+
+fn raw(bytes: &Bytes) -> Result<Tree, SyntaxError> {
+    let mut builder = Builder::new();
+    let mark = builder.mark();
+    for value in [builder.string(b"bytes"), builder.sole_blob(bytes.clone())] {
+        builder.push(value);
+    }
+    let root = builder.table(mark)?;
+    Ok(builder.finish(root))
+}
+
+fn empty() -> Result<Tree, SyntaxError> {
+    let mut builder = Builder::new();
+    let root = builder.list(builder.mark())?;
+    Ok(builder.finish(root))
+}

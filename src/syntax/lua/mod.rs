@@ -1,0 +1,32 @@
+//! Lua data files, read as Lua 5.4 would evaluate them, and never run.
+
+mod lexer;
+mod number;
+mod parser;
+mod string;
+
+pub use lexer::is_portable_name;
+
+use super::{Place, SyntaxError, limits, text};
+use crate::format::Tree;
+
+/// What went wrong, and at which byte. Boxed, so that results stay small.
+type Fault = Box<(usize, String)>;
+
+#[cold]
+fn fault(offset: usize, cause: impl ToString) -> Fault {
+    Box::new((offset, cause.to_string()))
+}
+
+pub fn parse(bytes: &[u8]) -> Result<Tree, SyntaxError> {
+    if bytes.starts_with(b"\x1BL") {
+        let cause = "this is compiled Lua bytecode, which is never run; use its source";
+        return Err(SyntaxError::new(Place::Whole, cause));
+    }
+    let source = text::decode(bytes)?;
+    let tree = parser::parse(&source).map_err(|fault| text::error_at(&source, fault.0, fault.1))?;
+    if !tree.expands_within_limit() {
+        return Err(SyntaxError::new(Place::Whole, limits::expands_too_far("the locals")));
+    }
+    Ok(tree)
+}
