@@ -3,6 +3,10 @@
 pub mod bytes;
 pub mod document;
 pub mod format;
+pub mod load;
+mod panics;
 pub mod path;
+pub mod pool;
+pub mod storage;
 pub mod suggest;
 pub mod syntax;

@@ -16,7 +16,7 @@ pub fn normalize(name: &str, relative_to: Option<&str>) -> Result<String, String
         }
         None => String::new(),
     };
-    let normal = join(folder, name)?;
+    let normal = walk(folder, name)?;
     match (normal.is_empty(), name.is_empty()) {
         (false, _) => Ok(normal),
         (true, true) => Err("the name of a file cannot be empty".to_owned()),
@@ -26,10 +26,22 @@ pub fn normalize(name: &str, relative_to: Option<&str>) -> Result<String, String
 
 /// As [`normalize`], for a folder. The top of the mounts is the empty string.
 pub fn normalize_folder(folder: &str) -> Result<String, String> {
-    join(String::new(), folder)
+    walk(String::new(), folder)
 }
 
-fn join(mut normal: String, name: &str) -> Result<String, String> {
+/// `name` inside `folder`. Both are normal, and either may be empty.
+pub fn join(folder: &str, name: &str) -> String {
+    let separator = if folder.is_empty() || name.is_empty() { "" } else { "/" };
+    [folder, separator, name].concat()
+}
+
+/// The reverse of [`join`]: what follows `folder` in `name`, if `name` is that folder or in it.
+pub fn strip_folder<'a>(name: &'a str, folder: &str) -> Option<&'a str> {
+    let rest = name.strip_prefix(folder)?;
+    if folder.is_empty() || rest.is_empty() { Some(rest) } else { rest.strip_prefix('/') }
+}
+
+fn walk(mut normal: String, name: &str) -> Result<String, String> {
     let refuse = |cause: &str| Err(format!("{}: {cause}", printable(name.as_bytes())));
     let has_drive = matches!(name.as_bytes(), [drive, b':', ..] if drive.is_ascii_alphabetic());
     if has_drive || name.starts_with(SEPARATORS) {

@@ -1,0 +1,55 @@
+//! From a name to a document: find the file, read it, parse it, and read its `$blob` files.
+
+mod origin;
+mod source;
+mod steps;
+#[cfg(test)]
+mod tests;
+
+pub use origin::Origin;
+pub use source::{Content, Source};
+pub use steps::{Load, Progress};
+
+use crate::document::Document;
+use crate::storage::{Host, Mounts};
+use crate::syntax::{SheetOptions, Syntax};
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// By the name's extension when absent. The binary magic wins over both.
+    pub syntax: Option<Syntax>,
+    pub sheet: SheetOptions,
+    /// Whether a large file may be mapped.
+    pub map: bool,
+    /// Whether to check every block of a binary file now, unless it is mapped.
+    pub verify: bool,
+}
+
+pub struct Outcome {
+    /// An error starts with the file's name.
+    pub result: Result<Document, String>,
+    pub origin: Origin,
+}
+
+/// Loads the file `name` on this thread.
+pub fn load(mounts: &Mounts, name: &str, options: &Options, host: &dyn Host) -> Outcome {
+    Load::new(mounts.clone(), name.to_owned(), options.clone()).finish(host)
+}
+
+/// As [`load`], stopping short of the document, for tools that write the data out again.
+pub fn read_source(
+    mounts: &Mounts,
+    name: &str,
+    options: &Options,
+    host: &dyn Host,
+) -> Result<Source, String> {
+    let mut origin = Origin::default();
+    steps::catching_panics(name, || {
+        let file = source::locate(mounts, name, options, host)?;
+        let mut draft = source::Draft::parse(name, file, options, &mut origin)?;
+        while draft.has_blob_to_locate() {
+            draft.locate_blob(mounts, host)?;
+        }
+        draft.complete(name, options, &mut origin)
+    })
+}

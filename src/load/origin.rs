@@ -1,0 +1,23 @@
+//! What a load read, to tell whether another would differ.
+
+use crate::storage::{Host, Mounts, Witness};
+
+/// The file and its `$blob` files, as far as the load came.
+#[derive(Debug, Default)]
+pub struct Origin {
+    /// The file itself first.
+    pub(super) files: Vec<Witness>,
+}
+
+impl Origin {
+    /// Whether loading again could give something else: a file has appeared, vanished or changed,
+    /// or another mount now has it. While `polling`, table mounts without `mtime` are not read.
+    pub fn changed(&self, mounts: &Mounts, host: &dyn Host, polling: bool) -> bool {
+        self.files.iter().any(|file| file.changed(mounts, host, polling))
+    }
+
+    /// Whether no mount had the file itself.
+    pub fn is_missing(&self) -> bool {
+        self.files.first().is_some_and(Witness::is_missing)
+    }
+}

@@ -1,0 +1,144 @@
+//! A file's bytes to its tree, with the `$blob` files read.
+
+use std::collections::BTreeMap;
+
+use super::{Options, Origin};
+use crate::bytes::Bytes;
+use crate::format::{self, Blob, Tree, Value};
+use crate::path;
+use crate::storage::{Host, Located, MapPolicy, Mounts};
+use crate::syntax::{self, Syntax};
+
+pub struct Source {
+    pub content: Content,
+    /// The sorted names of the `$blob` files that went into it.
+    pub blobs: Vec<String>,
+}
+
+pub enum Content {
+    /// A file in the binary format, not yet checked.
+    Binary(Bytes),
+    /// Its root is a table, and every blob holds its bytes.
+    Tree(Box<Tree>),
+}
+
+/// A [`Source`] whose `$blob` files are still to be read.
+pub(super) struct Draft {
+    content: Content,
+    held_bytes: usize,
+    /// Each file's name, and the tree's blobs that stand for it.
+    blobs: Vec<(String, Vec<usize>)>,
+    /// For as many of `blobs` as have been looked for.
+    located: Vec<Located>,
+}
+
+pub(super) fn root_is_no_table(name: &str) -> String {
+    format!("{name}: the root of a file must be a table; only decode takes a bare value")
+}
+
+fn syntax_of(name: &str, options: &Options) -> Syntax {
+    options.syntax.unwrap_or_else(|| Syntax::of_name(name))
+}
+
+/// `None` for the syntax that reads nothing.
+pub(super) fn locate(
+    mounts: &Mounts,
+    name: &str,
+    options: &Options,
+    host: &dyn Host,
+) -> Result<Option<Located>, String> {
+    (syntax_of(name, options) != Syntax::None).then(|| mounts.locate(name, host)).transpose()
+}
+
+/// Reads a file that is served as `syntax`, and adds it to `origin`.
+fn read(
+    file: Located,
+    syntax: Syntax,
+    options: &Options,
+    origin: &mut Origin,
+) -> Result<Bytes, String> {
+    let (bytes, witness) = file.read(match syntax {
+        _ if !options.map => MapPolicy::Never,
+        Syntax::Raw => MapPolicy::Always,
+        _ => MapPolicy::Binary,
+    });
+    origin.files.push(witness);
+    bytes
+}
+
+impl Draft {
+    pub fn parse(
+        name: &str,
+        file: Option<Located>,
+        options: &Options,
+        origin: &mut Origin,
+    ) -> Result<Self, String> {
+        let syntax = syntax_of(name, options);
+        let bytes = match file {
+            Some(file) => read(file, syntax, options, origin)?,
+            None => Vec::new().into(),
+        };
+        let held_bytes = bytes.len();
+        if format::is_binary(bytes.get().map_err(|cause| format!("{name}: {cause}"))?) {
+            let content = Content::Binary(bytes);
+            return Ok(Self { content, held_bytes, blobs: Vec::new(), located: Vec::new() });
+        }
+        let mut tree =
+            syntax::parse(syntax, &bytes, &options.sheet).map_err(|error| error.in_file(name))?;
+        if !matches!(tree.root(), Value::Table(_)) {
+            return Err(root_is_no_table(name));
+        }
+        let mut blobs = BTreeMap::<_, Vec<_>>::new();
+        for (position, blob) in tree.blobs_mut().iter().enumerate() {
+            if let Blob::File(written) = blob {
+                let file = path::normalize(written, Some(name)).map_err(|it| in_blob(name, &it))?;
+                blobs.entry(file).or_default().push(position);
+            }
+        }
+        let content = Content::Tree(Box::new(tree));
+        Ok(Self { content, held_bytes, blobs: blobs.into_iter().collect(), located: Vec::new() })
+    }
+
+    pub fn has_blob_to_locate(&self) -> bool {
+        self.located.len() < self.blobs.len()
+    }
+
+    pub fn locate_blob(&mut self, mounts: &Mounts, host: &dyn Host) -> Result<(), String> {
+        let file = mounts.locate(&self.blobs[self.located.len()].0, host)?;
+        self.held_bytes += file.held_bytes();
+        // The load will fail at this one, so the search for near matches is made only once.
+        if file.is_missing() {
+            self.blobs.truncate(self.located.len() + 1);
+        }
+        self.located.push(file);
+        Ok(())
+    }
+
+    /// Roughly.
+    pub fn held_bytes(&self) -> usize {
+        self.held_bytes
+    }
+
+    pub fn complete(
+        mut self,
+        name: &str,
+        options: &Options,
+        origin: &mut Origin,
+    ) -> Result<Source, String> {
+        if let Content::Tree(tree) = &mut self.content {
+            for (file, (_, positions)) in self.located.into_iter().zip(&self.blobs) {
+                let bytes =
+                    read(file, Syntax::Raw, options, origin).map_err(|it| in_blob(name, &it))?;
+                for &position in positions {
+                    tree.blobs_mut()[position] = Blob::Bytes(bytes.clone());
+                }
+            }
+        }
+        let blobs = self.blobs.into_iter().map(|(file, _)| file).collect();
+        Ok(Source { content: self.content, blobs })
+    }
+}
+
+fn in_blob(name: &str, message: &str) -> String {
+    format!("{name}: $blob {message}")
+}

@@ -1,0 +1,84 @@
+//! An open regular file, and the choice between reading and mapping it.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Seek, SeekFrom};
+use std::ops::Range;
+use std::path::Path;
+
+use super::stamp::Stamp;
+use crate::format::{self, HEADER_LEN};
+
+/// Up to this size, reading beats mapping.
+pub const MAX_READ_SIZE: u64 = 1 << 20;
+
+/// Which large files are mapped. Small ones are always read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum MapPolicy {
+    Never,
+    /// Only the binary format. A source is parsed whole, which takes long enough for someone to
+    /// truncate it meanwhile, and reading it adds little.
+    Binary,
+    Always,
+}
+
+pub struct OpenFile<'a> {
+    pub file: File,
+    pub path: &'a Path,
+    /// Taken before any read, so that a write during the read shows as a change.
+    pub stamp: Stamp,
+}
+
+impl<'a> OpenFile<'a> {
+    /// Refuses pipes and devices, which could block or never end.
+    pub fn open(path: &'a Path) -> io::Result<Self> {
+        require_regular(&fs::metadata(path)?)?;
+        let mut options = File::options();
+        // The path may have become a pipe since the line above.
+        #[cfg(unix)]
+        std::os::unix::fs::OpenOptionsExt::custom_flags(
+            &mut options,
+            libc::O_NONBLOCK | libc::O_NOCTTY,
+        );
+        let file = options.read(true).open(path)?;
+        let metadata = file.metadata()?;
+        require_regular(&metadata)?;
+        Ok(Self { file, path, stamp: Stamp::of(&metadata) })
+    }
+
+    pub fn read(&self, range: Range<u64>) -> io::Result<Vec<u8>> {
+        (&self.file).seek(SeekFrom::Start(range.start))?;
+        let len = range.end - range.start;
+        let content = read_up_to(&self.file, len)?;
+        if content.len() as u64 == len {
+            Ok(content)
+        } else {
+            Err(io::Error::other("the file shrank while it was being read"))
+        }
+    }
+
+    pub fn should_map(&self, range: &Range<u64>, policy: MapPolicy) -> io::Result<bool> {
+        Ok(range.end - range.start > MAX_READ_SIZE
+            && match policy {
+                MapPolicy::Never => false,
+                MapPolicy::Binary => {
+                    format::is_binary(&self.read(range.start..range.start + HEADER_LEN as u64)?)
+                }
+                MapPolicy::Always => true,
+            })
+    }
+}
+
+pub fn require_regular(metadata: &fs::Metadata) -> io::Result<()> {
+    if metadata.is_file() { Ok(()) } else { Err(io::Error::other("it is not a regular file")) }
+}
+
+/// Too little memory is an error here, where growing a `Vec` would abort the host.
+pub fn read_up_to(reader: impl Read, len: u64) -> io::Result<Vec<u8>> {
+    let mut content = Vec::new();
+    if content.try_reserve_exact(usize::try_from(len).unwrap_or(usize::MAX)).is_err() {
+        let cause = format!("there is not enough memory for its {len} bytes");
+        return Err(io::Error::new(io::ErrorKind::OutOfMemory, cause));
+    }
+    reader.take(len).read_to_end(&mut content)?;
+    Ok(content)
+}

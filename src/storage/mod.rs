@@ -1,0 +1,25 @@
+//! Where bytes come from and go to: folders, zips, the host's own readers, and safe saving.
+
+mod directory;
+mod file;
+mod hosted;
+mod mapping;
+mod mount;
+mod mounts;
+mod save;
+mod stamp;
+mod version;
+mod zip;
+mod zip_writer;
+
+#[cfg(test)]
+pub(crate) mod fixtures;
+#[cfg(test)]
+mod tests;
+
+pub use file::MapPolicy;
+pub use hosted::{Host, NoHost};
+pub use mount::Mount;
+pub use mounts::{Located, Mounts, Witness};
+pub use save::{save, save_with};
+pub use zip_writer::{ZipEntry, save_zip};

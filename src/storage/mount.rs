@@ -1,0 +1,151 @@
+//! One source of files, and where its names appear.
+
+use std::path::Path;
+
+use super::directory::Directory;
+use super::file::MapPolicy;
+use super::hosted::{Host, Hosted};
+use super::version::{Reading, Version};
+use super::zip::Zip;
+use crate::path::{join, normalize_folder, strip_folder};
+
+pub struct Mount {
+    id: u32,
+    source: Source,
+    /// The folder of the source that is mounted.
+    root: String,
+    /// The folder in which its names appear.
+    at: String,
+}
+
+enum Source {
+    Directory(Directory),
+    Zip(Zip),
+    Hosted,
+}
+
+impl Mount {
+    /// Mounts a folder, or a zip whatever its name and whatever comes before it in its file. `id`
+    /// tells this mount from all others that its manager has had.
+    pub fn open(id: u32, os_path: &Path, root: &str, at: &str) -> Result<Self, String> {
+        let refuse = |cause: String| format!("{}: cannot be mounted: {cause}", os_path.display());
+        let source = std::path::absolute(os_path).and_then(|path| {
+            if std::fs::metadata(&path)?.is_dir() {
+                Ok(Source::Directory(Directory::new(path)))
+            } else {
+                Zip::open(path).map(Source::Zip)
+            }
+        });
+        let source = source.map_err(|error| refuse(error.to_string()))?;
+        let mount = Self::new(id, source, root, at).map_err(refuse)?;
+        let has_root = mount.root.is_empty()
+            || match &mount.source {
+                Source::Directory(directory) => directory.has_folder(&mount.root),
+                Source::Zip(zip) => !zip.list(&mount.root)?.is_empty(),
+                Source::Hosted => true,
+            };
+        if has_root { Ok(mount) } else { Err(refuse(format!("it has no folder '{root}'"))) }
+    }
+
+    /// A mount whose files come from [`Host`], which is given `id`.
+    pub fn hosted(id: u32, root: &str, at: &str) -> Result<Self, String> {
+        Self::new(id, Source::Hosted, root, at)
+    }
+
+    /// What stands in while nothing is mounted. It follows the process as that changes folder.
+    pub(super) fn current_directory() -> Self {
+        let source = Source::Directory(Directory::new(".".into()));
+        Self { id: u32::MAX, source, root: String::new(), at: String::new() }
+    }
+
+    fn new(id: u32, source: Source, root: &str, at: &str) -> Result<Self, String> {
+        Ok(Self { id, source, root: normalize_folder(root)?, at: normalize_folder(at)? })
+    }
+
+    pub fn id(&self) -> u32 {
+        self.id
+    }
+
+    pub(super) fn is_hosted(&self) -> bool {
+        matches!(self.source, Source::Hosted)
+    }
+
+    /// What the source calls the file `name`, if that is within this mount.
+    pub(super) fn own_name(&self, name: &str) -> Option<String> {
+        let rest = strip_folder(name, &self.at).filter(|rest| !rest.is_empty())?;
+        Some(join(&self.root, rest))
+    }
+
+    pub(super) fn holds(&self, own_name: &str, host: &dyn Host, polling: bool) -> bool {
+        match &self.source {
+            Source::Directory(directory) => directory.holds(own_name),
+            Source::Zip(zip) => zip.holds(own_name),
+            Source::Hosted => self.through(host).holds(own_name, polling),
+        }
+    }
+
+    /// `None` if the host has no such file. The other sources are asked `holds` first.
+    pub(super) fn read(&self, own_name: &str, map: MapPolicy, host: &dyn Host) -> Option<Reading> {
+        match &self.source {
+            Source::Directory(directory) => Some(directory.read(own_name, map)),
+            Source::Zip(zip) => Some(zip.read(own_name, map)),
+            Source::Hosted => self.through(host).read(own_name),
+        }
+    }
+
+    pub(super) fn changed(
+        &self,
+        own_name: &str,
+        version: &Version,
+        host: &dyn Host,
+        polling: bool,
+    ) -> bool {
+        match (&self.source, version) {
+            (Source::Directory(directory), Version::File { stamp, doubt }) => {
+                directory.changed(own_name, *stamp, doubt.as_ref())
+            }
+            (Source::Zip(zip), Version::Entry { content, tied_to }) => {
+                zip.changed(own_name, *content, *tied_to)
+            }
+            (Source::Hosted, Version::Hosted { mtime, hash, doubt }) => {
+                self.through(host).changed(own_name, *mtime, *hash, doubt.as_ref(), polling)
+            }
+            _ => true,
+        }
+    }
+
+    /// The names of this mount's files below `folder`.
+    pub(super) fn list(&self, folder: &str, host: &dyn Host) -> Result<Vec<String>, String> {
+        let own_folder = match strip_folder(folder, &self.at) {
+            Some(rest) => join(&self.root, rest),
+            None if strip_folder(&self.at, folder).is_some() => self.root.clone(),
+            None => return Ok(Vec::new()),
+        };
+        let own_names = match &self.source {
+            Source::Directory(directory) => directory.list(&own_folder),
+            Source::Zip(zip) => zip.list(&own_folder),
+            Source::Hosted => self.through(host).list(&own_folder),
+        }?;
+        let below = own_names.iter().filter(|name| strip_folder(name, &own_folder).is_some());
+        Ok(below.filter_map(|name| Some(join(&self.at, strip_folder(name, &self.root)?))).collect())
+    }
+
+    /// The last parts of the names of the files and folders directly in `folder`, as far as known.
+    pub(super) fn children(&self, folder: &str, host: &dyn Host) -> Vec<String> {
+        let below = match (&self.source, strip_folder(folder, &self.at)) {
+            (Source::Directory(directory), Some(rest)) => {
+                return directory.children(&join(&self.root, rest));
+            }
+            (_, Some(_)) => self.list(folder, host).unwrap_or_default(),
+            (_, None) => vec![self.at.clone()],
+        };
+        let parts = below.iter().filter_map(|name| strip_folder(name, folder)?.split('/').next());
+        let mut children: Vec<_> = parts.map(str::to_owned).collect();
+        children.dedup();
+        children
+    }
+
+    fn through<'a>(&self, host: &'a dyn Host) -> Hosted<'a> {
+        Hosted { host, id: self.id }
+    }
+}

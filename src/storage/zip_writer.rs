@@ -1,0 +1,76 @@
+//! Zips for `pack`: the same entries always give the same bytes.
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use zip::write::SimpleFileOptions;
+use zip::{CompressionMethod, DateTime, PreparedZipFile, System, ZIP64_BYTES_THR, ZipWriter};
+
+use super::file::MAX_READ_SIZE;
+use super::save::save_with;
+use super::zip::max_expanded_size;
+use crate::bytes::{ALIGNMENT, Bytes};
+use crate::format;
+
+/// A file that is ready to go into a zip. Making one does the compression, on any thread.
+pub struct ZipEntry(Content);
+
+enum Content {
+    Deflated(Box<PreparedZipFile>),
+    Stored { name: String, bytes: Bytes },
+}
+
+impl ZipEntry {
+    /// Stored uncompressed are large binary files, which then map in place, files that do not
+    /// shrink, and those that shrink so far that a mount would take them for a bomb.
+    pub fn new(name: &str, bytes: Bytes) -> Result<Self, String> {
+        let content = bytes.get().map_err(|cause| format!("{name}: {cause}"))?;
+        let size = content.len() as u64;
+        if size <= MAX_READ_SIZE || !format::is_binary(content) {
+            let deflated =
+                PreparedZipFile::from_data(name, options(CompressionMethod::Deflated), content)
+                    .map_err(|error| format!("{name}: cannot be compressed: {error}"))?;
+            let compressed = deflated.compressed_size();
+            if compressed < size && size <= max_expanded_size(compressed) {
+                return Ok(Self(Content::Deflated(Box::new(deflated))));
+            }
+        }
+        Ok(Self(Content::Stored { name: name.to_owned(), bytes }))
+    }
+}
+
+fn options(method: CompressionMethod) -> SimpleFileOptions {
+    SimpleFileOptions::default()
+        .compression_method(method)
+        .last_modified_time(DateTime::default())
+        .system(System::Unix)
+        .unix_permissions(0o644)
+}
+
+/// Saves `entries`, in the order given, as [`save`](super::save()) would. The first error among
+/// them leaves the old file.
+pub fn save_zip(
+    os_path: &Path,
+    entries: impl IntoIterator<Item = Result<ZipEntry, String>>,
+) -> Result<(), String> {
+    save_with(os_path, |file| {
+        let mut zip = ZipWriter::new(file);
+        for entry in entries {
+            match entry.map_err(io::Error::other)?.0 {
+                Content::Deflated(deflated) => zip.add_prepared_file(*deflated)?,
+                Content::Stored { name, bytes } => {
+                    let size = bytes.len() as u64;
+                    let alignment = if size > MAX_READ_SIZE { ALIGNMENT as u16 } else { 1 };
+                    let options = options(CompressionMethod::Stored)
+                        .with_alignment(alignment)
+                        .large_file(size >= ZIP64_BYTES_THR);
+                    zip.start_file(&name, options)?;
+                    let stale = |cause| io::Error::other(format!("{name}: {cause}"));
+                    zip.write_all(bytes.get().map_err(stale)?)?;
+                }
+            }
+        }
+        zip.finish()?;
+        Ok(())
+    })
+}
