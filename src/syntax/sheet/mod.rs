@@ -1,5 +1,21 @@
 //! Sheets: rows of cells, read as records keyed by a header.
+//!
+//! `text` and `workbook` each read a file into grids of cells, which `table` makes into records.
 
 mod options;
 
 pub use options::{ColumnType, SheetOptions};
+
+#[cfg(any(feature = "csv", feature = "xlsx"))]
+mod table;
+#[cfg(all(test, feature = "csv", feature = "xlsx"))]
+mod tests;
+#[cfg(feature = "csv")]
+mod text;
+#[cfg(feature = "xlsx")]
+mod workbook;
+
+#[cfg(feature = "csv")]
+pub use text::parse_text;
+#[cfg(feature = "xlsx")]
+pub use workbook::parse_workbook;

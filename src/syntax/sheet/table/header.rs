@@ -1,0 +1,238 @@
+//! Divides a grid into its header and its data.
+
+use super::grid::{Cell, Grid, Row, cell_in, cells_in};
+use super::marker::{Marker, type_named};
+use super::number::is_numeric;
+use crate::syntax::{SheetOptions, SyntaxError};
+
+/// Titles and notes are looked for in this many filled rows.
+const TOP_ROWS: usize = 32;
+const MAX_LEVELS: usize = 16;
+
+#[derive(Default)]
+pub struct Layout<'a> {
+    /// The rows of names, outermost first. None if the sheet has no header.
+    pub levels: Vec<Row<'a>>,
+    /// The `##type` row.
+    pub types: Option<Row<'a>>,
+    pub body: Vec<Row<'a>>,
+    /// The header is a `##` row, so the first column holds markers and tags.
+    pub marked: bool,
+}
+
+impl<'a> Layout<'a> {
+    pub fn of(grid: &'a Grid, options: &SheetOptions) -> Result<Self, SyntaxError> {
+        let mut rows: Vec<Row<'a>> = grid.rows().collect();
+        if rows.is_empty() || options.header == Some(0) {
+            rows.retain(|row| number(row) > options.skip);
+            return Ok(Self { body: rows, ..Self::default() });
+        }
+        let header = match options.header {
+            Some(wanted) => {
+                rows.iter().copied().find(|row| number(row) == wanted).ok_or_else(|| {
+                    grid.error(format!("the option `header` names row {wanted}, which is blank"))
+                })?
+            }
+            None => match marked_header(grid) {
+                Some(header) => header,
+                None => plain_header(grid, &rows)?,
+            },
+        };
+        let marked = Marker::of(grid, header).is_some();
+        let mut layout = Self { levels: vec![header], marked, ..Self::default() };
+        let below = &rows[rows.partition_point(|row| number(row) <= number(header))..];
+        for (index, &row) in below.iter().enumerate() {
+            let in_head = layout.body.is_empty();
+            match Marker::of(grid, row) {
+                Some(Marker::Names) if in_head && marked => layout.levels.push(row),
+                Some(Marker::Types) if in_head => layout.types = layout.types.or(Some(row)),
+                Some(_) => {}
+                None if number(row) - number(header) <= options.skip => {}
+                None if in_head && layout.is_next_level(grid, row, below.get(index + 1)) => {
+                    layout.levels.push(row);
+                }
+                None => layout.body.push(row),
+            }
+            if layout.levels.len() > MAX_LEVELS {
+                let cause = format!("the header has more levels than the limit of {MAX_LEVELS}");
+                return Err(grid.error_at(row[0].at, cause));
+            }
+        }
+        if !marked {
+            if options.header.is_none() && options.skip == 0 && options.types.is_empty() {
+                layout.refuse_notes_as_data(grid)?;
+            }
+            layout.refuse_long_rows(grid)?;
+        }
+        Ok(layout)
+    }
+
+    /// Whether `row` names the columns that a merged cell of the level above it spans.
+    fn is_next_level(&self, grid: &Grid, row: Row<'_>, next: Option<&Row<'_>>) -> bool {
+        let Some(&above) = self.levels.last() else { return false };
+        if self.marked || number(row) != number(above) + 1 || has_number(grid, row) {
+            return false;
+        }
+        let end = |cell: &Cell| *grid.merges.get(&cell.at).unwrap_or(&cell.at);
+        let under = |cell: &Cell, row| cells_in(row, cell.at.column, end(cell).column);
+        let reaches_down = above.iter().any(|cell| end(cell).row > cell.at.row);
+        let mut groups = above.iter().filter(|cell| under(cell, row).len() > 1).peekable();
+        groups.peek().is_some() && (reaches_down || next.is_some_and(|next| has_number(grid, next)))
+    }
+
+    /// A row of units or types that is read as a record would turn every column into text.
+    fn refuse_notes_as_data(&self, grid: &Grid) -> Result<(), SyntaxError> {
+        let top = &self.body[..self.body.len().min(TOP_ROWS)];
+        let Some(count @ 1..=8) = top.iter().position(|row| has_number(grid, row)) else {
+            return Ok(());
+        };
+        let (notes, data) = self.body.split_at(count);
+        let mut tallies = ahash::AHashMap::<u32, (usize, bool)>::new();
+        for cell in data.iter().copied().flatten() {
+            let (filled, has_text) = tallies.entry(cell.at.column).or_default();
+            *filled += 1;
+            *has_text = *has_text || !is_numeric(grid, cell);
+        }
+        let is_label = |cell: &Cell| {
+            grid.word(cell).is_some_and(|word| {
+                type_named(word).is_some() || word.starts_with(['(', '[', '（'])
+            })
+        };
+        for row in notes.iter().rev() {
+            let needed = if row.iter().all(is_label) { 1 } else { 2 };
+            let is_over_numbers = |cell: &&Cell| {
+                tallies
+                    .get(&cell.at.column)
+                    .is_some_and(|&(filled, text)| filled >= needed && !text)
+            };
+            let odd: Vec<&Cell> = row.iter().filter(is_over_numbers).collect();
+            if odd.len() >= needed {
+                let header = number(self.levels[0]);
+                let cause = format!(
+                    "{} is text above a column of numbers; set `skip = {}` if this row holds \
+                     units, types or notes, `header = {}` if it holds the names, or \
+                     `header = {header}` if it is a record",
+                    grid.quote(odd[0]),
+                    number(notes[count - 1]) - header,
+                    number(row),
+                );
+                return Err(grid.error_at(odd[0].at, cause));
+            }
+        }
+        Ok(())
+    }
+
+    /// In a text file, a row longer than the header has had its cells shifted.
+    fn refuse_long_rows(&self, grid: &Grid) -> Result<(), SyntaxError> {
+        let Some(header) = grid.line(self.levels[0][0].at.row) else { return Ok(()) };
+        let beyond = |row: &Row<'a>| cells_in(row, header.width, u32::MAX).first();
+        let Some(cell) = self.body.iter().find_map(beyond) else { return Ok(()) };
+        let cause = format!(
+            "{} is beyond the last column of the header on line {}; quote the cell that holds \
+             a delimiter, name the column, or set the option `header` or `delimiter`",
+            grid.quote(cell),
+            header.number,
+        );
+        Err(grid.error_at(cell.at, cause))
+    }
+}
+
+/// The `##` or `##var` row that holds the names, if the sheet starts with one, below any title.
+pub fn marked_header(grid: &Grid) -> Option<Row<'_>> {
+    let mut head = grid.rows().take(TOP_ROWS).skip_while(|row| row.len() == 1);
+    let mut header = None;
+    for row in &mut head {
+        match (Marker::of(grid, row), header) {
+            (Some(Marker::Bare | Marker::Names), None) => header = Some(row),
+            (Some(Marker::Names), Some(first)) if captions(grid, first, row) => header = Some(row),
+            (Some(_), _) => {}
+            (None, _) => {
+                let is_remark = |first: &Row<'_>| {
+                    Marker::of(grid, first) == Some(Marker::Bare)
+                        && first.len() == 2
+                        && row.len() > 2
+                        && row[0].at.column == 0
+                        && !has_number(grid, row)
+                };
+                return header.filter(|first| !is_remark(first));
+            }
+        }
+    }
+    header
+}
+
+/// Whether `first` only describes, one for one, the columns that `names` names.
+fn captions(grid: &Grid, first: Row<'_>, names: Row<'_>) -> bool {
+    Marker::of(grid, first) == Some(Marker::Bare)
+        && first.len() == names.len()
+        && first.iter().all(|cell| cell_in(names, cell.at.column).is_some())
+}
+
+/// The first row that is neither a title nor a note.
+fn plain_header<'a>(grid: &Grid, rows: &[Row<'a>]) -> Result<Row<'a>, SyntaxError> {
+    let unmarked = rows.iter().copied().filter(|row| Marker::of(grid, row).is_none());
+    let top: Vec<Row<'a>> = unmarked.take(TOP_ROWS).collect();
+    if top.is_empty() {
+        return Ok(rows[0]);
+    }
+    let index = after_details(grid, &top).map_or_else(|| after_title(grid, &top), Ok)?;
+    let header = top[index];
+    let is_leftmost = top[index..].iter().all(|row| row[0].at.column >= header[0].at.column);
+    if is_leftmost && is_numeric(grid, &header[0]) {
+        let cause = format!(
+            "the number {} stands where a column's name should; set `header = 0` if the sheet \
+             has no header, or `header = {}` if this row is it",
+            grid.quote(&header[0]),
+            number(header),
+        );
+        return Err(grid.error_at(header[0].at, cause));
+    }
+    Ok(header)
+}
+
+/// Finds the header below lines such as `Exported:,2024-01-31` and a blank row.
+fn after_details(grid: &Grid, top: &[Row<'_>]) -> Option<usize> {
+    let index = top.iter().position(|row| row.len() > 2).filter(|&index| index > 0)?;
+    let (details, header, data) = (&top[..index], top[index], &top[index + 1..]);
+    let is_label = |row: &Row<'_>| grid.word(&row[0]).is_some_and(|word| word.ends_with(':'));
+    let is_table = data.first().is_some_and(|row| row.len() > 2 && has_number(grid, row));
+    let is_set_apart = number(header) > number(details[index - 1]) + 1;
+    let are_details = is_table || is_label(&details[index - 1]);
+    (is_set_apart && are_details && !has_number(grid, header)).then_some(index)
+}
+
+/// Finds the header below rows of one cell, unless the sheet is a single column.
+fn after_title(grid: &Grid, top: &[Row<'_>]) -> Result<usize, SyntaxError> {
+    let Some(index @ 1..) = top.iter().position(|row| row.len() > 1) else { return Ok(0) };
+    let (title, header, data) = (top[index - 1], top[index], &top[index + 1..]);
+    let is_set_apart = number(header) > number(title) + 1;
+    let wide = data.iter().filter(|row| row.len() > 1).count();
+    let is_table = 2 * wide >= data.len() && (is_set_apart || wide > 0);
+    if !is_table || (!is_set_apart && is_numeric(grid, &header[0])) {
+        return Ok(0);
+    }
+    let is_name = |word: &str| word.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'_'));
+    let may_be_one_column = !is_set_apart
+        && grid.line(top[0][0].at.row).is_some_and(|line| line.width == 1)
+        && grid.word(&top[0][0]).is_some_and(is_name)
+        && (has_number(grid, header) || !data.iter().any(|row| has_number(grid, row)));
+    if may_be_one_column {
+        let cause = format!(
+            "{} may be a title or the name of the only column; set `header = {}` for a title, \
+             or `delimiter` to a character that the file does not hold",
+            grid.quote(&top[0][0]),
+            number(header),
+        );
+        return Err(grid.error_at(top[0][0].at, cause));
+    }
+    Ok(index)
+}
+
+fn has_number(grid: &Grid, row: Row<'_>) -> bool {
+    row.iter().any(|cell| is_numeric(grid, cell))
+}
+
+/// The row's number as people count, from 1.
+fn number(row: Row<'_>) -> usize {
+    row[0].at.row as usize + 1
+}

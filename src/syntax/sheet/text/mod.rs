@@ -1,0 +1,70 @@
+//! CSV and TSV.
+
+mod dialect;
+mod encoding;
+mod scanner;
+
+use super::table::grid::{Content, Grid, Line, Origin, Position};
+use super::{SheetOptions, table};
+use crate::format::{Builder, Tree};
+use crate::syntax::{Place, SyntaxError};
+use dialect::Dialect;
+use scanner::Scanner;
+
+/// Reads a CSV or TSV file. `tab_separated` is what its name suggests; the content decides.
+pub fn parse_text(
+    bytes: &[u8],
+    tab_separated: bool,
+    options: &SheetOptions,
+) -> Result<Tree, SyntaxError> {
+    options.validate().map_err(|cause| SyntaxError::new(Place::Whole, cause))?;
+    let grid = {
+        let text = encoding::decode(bytes, options.encoding.as_deref())?;
+        let (text, dialect) = Dialect::of(&text, tab_separated, options.delimiter.as_deref())?;
+        read_grid(text, dialect)?
+    };
+    let mut builder = Builder::new();
+    let sheets = table::read(&mut [grid], options, &mut builder)?;
+    Ok(builder.finish(sheets[0]))
+}
+
+fn read_grid(text: &str, dialect: Dialect) -> Result<Grid, SyntaxError> {
+    let mut grid = Grid::new(Origin::Text { delimiter: dialect.delimiter });
+    let mut scanner = Scanner::new(text, dialect.delimiter, dialect.padded);
+    // A file whose every line break is CRLF or CR got them from an editor, inside quotes too.
+    let is_converted = text.match_indices('\n').all(|(at, _)| text[..at].ends_with('\r'));
+    let mut row = 0u32;
+    while !scanner.is_done() {
+        let mut line = Line { row, number: scanner.line(), width: 0 };
+        let mut is_filled = false;
+        loop {
+            let at = Position { row, column: line.width };
+            let field = match scanner.field() {
+                Ok(field) => field,
+                Err(cause) => {
+                    grid.lines.push(Line { number: scanner.line(), ..line });
+                    return Err(grid.error_at(at, cause));
+                }
+            };
+            line.width = line.width.saturating_add(1);
+            if !(if field.quoted { field.text } else { field.text.trim() }).is_empty() {
+                let span = if is_converted && field.text.contains('\r') {
+                    grid.store(&field.text.replace("\r\n", "\n").replace('\r', "\n"))?
+                } else {
+                    grid.store(field.text)?
+                };
+                grid.push(at, Content::Text(span))?;
+                is_filled = true;
+            }
+            if field.ends_row {
+                break;
+            }
+        }
+        if is_filled {
+            grid.lines.push(line);
+        }
+        let too_long = || grid.error(format!("more rows than the limit of {}", u32::MAX));
+        row = row.checked_add(1).ok_or_else(too_long)?;
+    }
+    Ok(grid)
+}

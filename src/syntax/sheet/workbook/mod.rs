@@ -1,0 +1,148 @@
+//! Excel workbooks.
+
+mod dates;
+mod package;
+
+use calamine::{DataRef, Reader, SheetType, Xlsx, XlsxError};
+
+use super::SheetOptions;
+use super::table::grid::{Content, Grid, Origin, Position, quote};
+use super::table::{self, hint};
+use crate::format::{Builder, Tree};
+use crate::syntax::{Place, SyntaxError};
+use package::{Metered, Package};
+
+const MAX_SHEETS: usize = 4096;
+
+/// Reads an xlsx file: a table of its sheets by name, or the one that `options` names.
+pub fn parse_workbook(bytes: &[u8], options: &SheetOptions) -> Result<Tree, SyntaxError> {
+    options.validate().map_err(whole)?;
+    let package = Package::inspect(bytes).map_err(whole)?;
+    let mut workbook = Xlsx::new(Metered::new(bytes)).map_err(|error| whole(unreadable(error)))?;
+    let names = sheet_names(&workbook, options.sheet.as_deref()).map_err(whole)?;
+    let mut grids: Vec<Grid> = Vec::new();
+    let mut text_left = package.max_text_bytes;
+    for name in &names {
+        let grid = read_grid(&mut workbook, name, &package, text_left)?;
+        text_left -= grid.text_bytes();
+        grids.push(grid);
+    }
+    drop(workbook);
+    let mut builder = Builder::new();
+    let sheets = table::read(&mut grids, options, &mut builder)?;
+    if options.sheet.is_some() {
+        return Ok(builder.finish(sheets[0]));
+    }
+    let mark = builder.mark();
+    for (name, sheet) in names.iter().zip(sheets) {
+        let name = builder.string(name.as_bytes());
+        builder.push(name);
+        builder.push(sheet);
+    }
+    let root = builder.table(mark)?;
+    Ok(builder.finish(root))
+}
+
+fn sheet_names(workbook: &Xlsx<Metered<'_>>, wanted: Option<&str>) -> Result<Vec<String>, String> {
+    let sheets = workbook.sheets_metadata();
+    if sheets.len() > MAX_SHEETS {
+        return Err(format!("more sheets than the limit of {MAX_SHEETS}"));
+    }
+    let with_cells = sheets.iter().filter(|sheet| sheet.typ == SheetType::WorkSheet);
+    let names: Vec<&str> = with_cells.map(|sheet| sheet.name.as_str()).collect();
+    let mut seen = ahash::AHashSet::new();
+    if let Some(name) = names.iter().find(|name| !seen.insert(**name)) {
+        return Err(format!("two sheets are called {}", quote(name)));
+    }
+    match wanted {
+        None => Ok(names.into_iter().map(str::to_owned).collect()),
+        Some(name) if seen.contains(name) => Ok(vec![name.to_owned()]),
+        Some(name) => Err(format!(
+            "the option `sheet` names {name:?}, which is no sheet; {}",
+            hint(name, &names)
+        )),
+    }
+}
+
+fn read_grid(
+    workbook: &mut Xlsx<Metered<'_>>,
+    name: &str,
+    package: &Package,
+    max_text_bytes: usize,
+) -> Result<Grid, SyntaxError> {
+    let mut grid = Grid::new(Origin::Workbook { sheet: name.to_owned() });
+    let position = |(row, column)| Position { row, column };
+    if package.has_merges {
+        let merges = workbook.merge_cells_by_sheet_name(name);
+        let merges = merges.map_err(|error| grid.error(unreadable(error)))?;
+        grid.merges =
+            merges.iter().map(|range| (position(range.start), position(range.end))).collect();
+    }
+    let mut cells =
+        workbook.worksheet_cells_reader(name).map_err(|error| grid.error(unreadable(error)))?;
+    while let Some(cell) =
+        cells.next_cell_with_formula_metadata().map_err(|error| grid.error(unreadable(error)))?
+    {
+        let at = position(cell.pos);
+        let content = match cell.value {
+            DataRef::Empty if cell.formula.is_some() => Some(Content::Uncomputed),
+            value => content(&mut grid, at, value, package)?,
+        };
+        if grid.text_bytes() > max_text_bytes {
+            let limit = package.max_text_bytes;
+            let cause = format!("shared strings expand beyond the limit of {limit} bytes");
+            return Err(grid.error_at(at, cause));
+        }
+        if let Some(content) = content {
+            grid.push(at, content)?;
+        }
+    }
+    grid.sort()?;
+    Ok(grid)
+}
+
+/// `None` for a blank cell.
+fn content(
+    grid: &mut Grid,
+    at: Position,
+    value: DataRef<'_>,
+    package: &Package,
+) -> Result<Option<Content>, SyntaxError> {
+    // Blank text is stored too, so that it counts towards the limit.
+    let text = |grid: &mut Grid, text: &str| {
+        let span = grid.store(text)?;
+        Ok((!text.trim().is_empty()).then_some(Content::Text(span)))
+    };
+    Ok(Some(match value {
+        DataRef::Empty => return Ok(None),
+        DataRef::SharedString(own) => return text(grid, own),
+        DataRef::String(own) | DataRef::DateTimeIso(own) | DataRef::DurationIso(own) => {
+            return text(grid, &own);
+        }
+        DataRef::Int(int) => return text(grid, &int.to_string()),
+        DataRef::Float(float) if !float.is_finite() => Content::Error(grid.store("#NUM!")?),
+        DataRef::Float(float) if package.was_rounded(float) => Content::Rounded(float),
+        DataRef::Float(float) => Content::Number(float),
+        DataRef::Bool(truth) => Content::Bool(truth),
+        DataRef::Error(error) => Content::Error(grid.store(&error.to_string())?),
+        DataRef::DateTime(date) => {
+            let outside = || {
+                let serial = date.as_f64();
+                grid.error_at(
+                    at,
+                    format!("{serial} is formatted as a date, but is outside the calendar"),
+                )
+            };
+            let iso = dates::iso_8601(&date).ok_or_else(outside)?;
+            return text(grid, &iso);
+        }
+    }))
+}
+
+fn unreadable(error: XlsxError) -> String {
+    format!("not a readable xlsx workbook: {}", error.to_string().escape_debug())
+}
+
+fn whole(cause: String) -> SyntaxError {
+    SyntaxError::new(Place::Whole, cause)
+}
