@@ -1,20 +1,28 @@
 //! Source syntaxes: bytes to a [`Tree`], on any thread, running no code.
 
 mod error;
+#[cfg(feature = "image")]
+mod image;
 mod integer;
 mod json;
 pub mod limits;
 mod lua;
 mod marker;
 mod sheet;
+#[cfg(test)]
+mod tests;
 mod text;
+#[cfg(feature = "toml")]
+mod toml;
 mod write;
+#[cfg(feature = "yaml")]
+mod yaml;
 
 pub use error::{Place, SyntaxError};
 pub use sheet::{ColumnType, SheetOptions};
 
 use crate::bytes::Bytes;
-use crate::format::{BuildError, Builder, Tree};
+use crate::format::{BuildError, Builder, Tree, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Syntax {
@@ -77,7 +85,13 @@ pub fn parse(syntax: Syntax, bytes: &Bytes, options: &SheetOptions) -> Result<Tr
         Syntax::Binary => refuse("not a binary resource file: it lacks the binary magic"),
         Syntax::Json => json::parse(content()?),
         Syntax::Lua => lua::parse(content()?),
-        Syntax::Raw => raw(bytes),
+        #[cfg(feature = "toml")]
+        Syntax::Toml => toml::parse(content()?),
+        #[cfg(feature = "yaml")]
+        Syntax::Yaml => yaml::parse(content()?),
+        #[cfg(feature = "image")]
+        Syntax::Image => image::parse(content()?),
+        Syntax::Raw => blob_record(&[], "bytes", bytes.clone()),
         Syntax::None => empty(),
         #[allow(unreachable_patterns, reason = "reached only in a build without some feature")]
         _ => {
@@ -102,10 +116,14 @@ pub fn write(syntax: Syntax, tree: &Tree) -> Result<Vec<u8>, SyntaxError> {
     }
 }
 
-fn raw(bytes: &Bytes) -> Result<Tree, SyntaxError> {
+/// A table of some numbers and one blob, whose bytes are not touched.
+fn blob_record(numbers: &[(&str, u32)], name: &str, bytes: Bytes) -> Result<Tree, SyntaxError> {
     let mut builder = Builder::new();
     let mark = builder.mark();
-    for value in [builder.string(b"bytes"), builder.sole_blob(bytes.clone())] {
+    let numbers = numbers.iter().map(|&(name, number)| (name, Value::Int(number.into())));
+    for (name, value) in numbers.chain([(name, builder.sole_blob(bytes))]) {
+        let key = builder.string(name.as_bytes());
+        builder.push(key);
         builder.push(value);
     }
     let root = builder.table(mark)?;
