@@ -77,10 +77,10 @@ impl Syntax {
 }
 
 /// Reads bytes that lack the binary magic. The root may be a bare value.
+#[cfg_attr(not(any(feature = "csv", feature = "xlsx")), allow(unused_variables))]
 pub fn parse(syntax: Syntax, bytes: &Bytes, options: &SheetOptions) -> Result<Tree, SyntaxError> {
     let content = || bytes.get().map_err(BuildError::Unreadable);
     let refuse = |cause: &str| Err(SyntaxError::new(Place::Whole, cause));
-    let _ = options;
     match syntax {
         Syntax::Binary => refuse("not a binary resource file: it lacks the binary magic"),
         Syntax::Json => json::parse(content()?),
@@ -89,6 +89,10 @@ pub fn parse(syntax: Syntax, bytes: &Bytes, options: &SheetOptions) -> Result<Tr
         Syntax::Toml => toml::parse(content()?),
         #[cfg(feature = "yaml")]
         Syntax::Yaml => yaml::parse(content()?),
+        #[cfg(feature = "csv")]
+        Syntax::Csv | Syntax::Tsv => sheet::parse_text(content()?, syntax == Syntax::Tsv, options),
+        #[cfg(feature = "xlsx")]
+        Syntax::Xlsx => sheet::parse_workbook(content()?, options),
         #[cfg(feature = "image")]
         Syntax::Image => image::parse(content()?),
         Syntax::Raw => blob_record(&[], "bytes", bytes.clone()),
