@@ -23,4 +23,7 @@ build = {
   -- No C is compiled, but LuaRocks warns unless this is passed.
   build_variables = { CFLAGS = "$(CFLAGS)" },
   install_variables = { LIBDIR = "$(LIBDIR)", LUADIR = "$(LUADIR)", BINDIR = "$(BINDIR)" },
+  platforms = {
+    windows = { variables = { LUALIB = "$(LUALIB)", LUA_LIBDIR = "$(LUA_LIBDIR)" } },
+  },
 }

@@ -48,20 +48,41 @@ To test on only the interpreters that you have: make test LUAS=\"lua luajit\""
   $as_root apt-get update -qq >&2 || true
   # shellcheck disable=SC2086
   $as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends \
-    -o DPkg::Lock::Timeout=300 $wanted >/dev/null || die "could not install$wanted. $by_hand"
+    --no-remove -o DPkg::Lock::Timeout=300 $wanted >/dev/null ||
+    die "could not install$wanted. $by_hand"
   wanted=
 }
 
-# conda_prefix PACKAGE=VERSION: prints the folder that holds this conda-forge package.
+# unpacked_prefix PACKAGE...: prints a folder that holds these Debian packages' files. It is for
+# packages that would start a service or displace others if they were installed.
+unpacked_prefix() {
+  prefix=$root/build/tools/$1
+  if [ ! -e "$prefix/.complete" ]; then
+    have apt-get || die "this needs Debian's packages: $*"
+    say "Downloading with apt-get, into build/tools: $*"
+    rm -rf "$prefix"
+    mkdir -p "$prefix"
+    (
+      cd "$prefix" || exit
+      download() { apt-get download -qq -o APT::Sandbox::User="$(id -un)" "$@"; }
+      download "$@" 2>/dev/null || { apt-get update -qq && download "$@"; }
+    ) >&2 || die "could not download $*. As root, run: apt-get update"
+    for package in "$prefix"/*.deb; do dpkg-deb --extract "$package" "$prefix"; done
+    touch "$prefix/.complete"
+  fi
+  printf '%s\n' "$prefix"
+}
+
+# conda_prefix PACKAGE=VERSION...: prints the folder that holds these conda-forge packages.
 conda_prefix() {
   prefix=$root/build/tools/${1%%=*}-${1#*=}
   if [ ! -e "$prefix/.complete" ]; then
     have micromamba || die "missing: ${1%%=*} ${1#*=}. Install it, or install micromamba," \
       "which this script then uses to fetch it from conda-forge."
-    say "Installing with micromamba, into build/tools: $1"
+    say "Installing with micromamba, into build/tools: $*"
     rm -rf "$prefix"
     micromamba create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge \
-      "$1" >&2 || die "could not install $1 from conda-forge"
+      "$@" >&2 || die "could not install $* from conda-forge"
     touch "$prefix/.complete"
   fi
   printf '%s\n' "$prefix"
