@@ -1,1 +1,125 @@
+use super::*;
+use crate::format::Blob;
+use crate::storage::NoHost;
+use crate::storage::fixtures::*;
 
+fn plain(mounts: &Mounts, name: &str) -> Outcome {
+    load(mounts, name, &Options::default(), &NoHost)
+}
+
+#[test]
+fn the_magic_wins_over_the_option_and_the_option_over_the_name() {
+    let folder = Folder::with(&[("a.JSON", r#"{"n": 1}"#), ("b.json", "return { n = 2 }")]);
+    folder.write("c.json", binary(r#"{"n": 3}"#));
+    let lua = Options { syntax: Some(Syntax::Lua), ..Options::default() };
+    let n = |name, options| n_of(&load(&folder.mounts(""), name, options, &NoHost).result.unwrap());
+    let by_name = Options::default();
+    assert_eq!([n("a.JSON", &by_name), n("b.json", &lua), n("c.json", &lua)], [1, 2, 3]);
+}
+
+#[test]
+fn errors_start_with_the_name() {
+    let folder = Folder::with(&[
+        ("bad.json", "{\n  \"a\": }"),
+        ("bare.json", "1"),
+        ("text.res", "{}"),
+        ("lost.json", r#"[{"$blob": "./gone.bin"}]"#),
+        ("out.json", r#"[{"$blob": "../a"}]"#),
+    ]);
+    folder.write("bare.res", binary("1"));
+    folder.write("cut.res", &binary("[1]")[..40]);
+    for (name, cause) in [
+        ("bad.json", "line 2, column "),
+        ("bare.json", "the root of a file must be a table"),
+        ("bare.res", "the root of a file must be a table"),
+        ("text.res", "not a binary"),
+        ("cut.res", ""),
+        ("lost.json", "$blob gone.bin: no such file"),
+        ("out.json", "$blob ../a: the name leaves the mount"),
+        ("absent.json", "no such file"),
+        ("/absolute", "absolute"),
+    ] {
+        let outcome = plain(&folder.mounts(""), name);
+        assert_eq!(outcome.origin.is_missing(), name == "absent.json");
+        let message = outcome.result.err().unwrap();
+        assert!(message.starts_with(&format!("{name}: {cause}")), "{message}");
+    }
+}
+
+#[test]
+fn the_syntax_none_reads_nothing() {
+    let host = Table::default();
+    let options = Options { syntax: Some(Syntax::None), ..Options::default() };
+    let outcome = load(&Table::mounts(), "song.ogg", &options, &host);
+    assert!(outcome.result.is_ok() && !outcome.origin.is_missing());
+    assert!(!outcome.origin.changed(&Table::mounts(), &host, false));
+    assert_eq!(host.reads.get(), 0);
+}
+
+#[test]
+fn blobs_are_read_through_the_mounts_once_each() {
+    let json = r#"[{"$blob": "./m.bin"}, {"$blob": "d/m.bin"}, {"$blob": "../top.bin"}]"#;
+    let folder = Folder::with(&[("d/a.json", json), ("d/m.bin", "base"), ("top.bin", "top")]);
+    let host = Table::with(&[("d/m.bin", "mod")]);
+    let mounts = Mounts::new(vec![folder.mount(1, ""), Table::mount(2)]);
+    let source = read_source(&mounts, "d/a.json", &Options::default(), &host).unwrap();
+    assert_eq!(source.blobs, ["d/m.bin", "top.bin"]);
+    assert_eq!(host.reads.get(), 3);
+    let Content::Tree(mut tree) = source.content else { panic!("JSON gives a tree") };
+    let bytes = tree.blobs_mut().iter().map(|blob| match blob {
+        Blob::Bytes(bytes) => bytes.get().unwrap(),
+        Blob::File(name) => panic!("{name} was not read"),
+    });
+    assert_eq!(bytes.collect::<Vec<_>>(), [b"mod", b"mod", b"top"]);
+}
+
+#[test]
+fn the_origin_follows_a_broken_file_and_its_blob_until_both_are_mended() {
+    let folder = Folder::with(&[]);
+    let mounts = folder.mounts("");
+    for (was_loaded, name, content) in [
+        (false, "a.json", "["),
+        (false, "a.json", r#"[{"$blob": "b"}]"#),
+        (false, "b", "one"),
+        (true, "b", "two"),
+    ] {
+        let Outcome { result, origin } = plain(&mounts, "a.json");
+        assert_eq!(result.is_ok(), was_loaded);
+        assert!(!origin.changed(&mounts, &NoHost, true));
+        folder.write(name, content);
+        assert!(origin.changed(&mounts, &NoHost, true));
+    }
+    let document = plain(&mounts, "a.json").result.unwrap();
+    assert_eq!(document.blob(0).unwrap().get().unwrap(), b"two");
+}
+
+#[test]
+fn verify_finds_far_damage_in_files_that_are_read() {
+    let folder = Folder::with(&[]);
+    let mut file = large_binary(1);
+    file[LARGE / 2] ^= 1;
+    folder.write("a.res", file);
+    for (map, verify, loads) in [(false, false, true), (false, true, false), (true, true, true)] {
+        let options = Options { map, verify, ..Options::default() };
+        let result = load(&folder.mounts(""), "a.res", &options, &NoHost).result;
+        assert_eq!(result.map(|document| document.is_mapped()).ok(), loads.then_some(map));
+    }
+}
+
+#[test]
+fn large_raw_files_are_mapped_if_allowed() {
+    let folder = Folder::with(&[("a.ogg", &"a".repeat(LARGE))]);
+    for map in [false, true] {
+        let options = Options { map, ..Options::default() };
+        let document = load(&folder.mounts(""), "a.ogg", &options, &NoHost).result.unwrap();
+        assert_eq!(document.is_mapped(), map);
+    }
+}
+
+#[test]
+fn a_panic_is_the_files_error() {
+    let host = Table::default();
+    let _makes_the_host_panic = host.files.borrow_mut();
+    let outcome = load(&Table::mounts(), "a.json", &Options::default(), &host);
+    assert_refused(outcome.result, "a.json: internal error: ");
+}

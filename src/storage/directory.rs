@@ -29,13 +29,14 @@ impl Directory {
     /// What cannot be looked at counts as held, so that reading it reports the cause.
     pub fn holds(&self, name: &str) -> bool {
         match fs::metadata(self.top.join(name)) {
-            Ok(metadata) => !metadata.is_dir(),
+            Ok(metadata) => !metadata.is_dir() || self.resolve(name).is_err(),
             Err(error) => !is_absence(&error),
         }
     }
 
-    pub fn has_folder(&self, name: &str) -> bool {
-        self.top.join(name).is_dir()
+    /// Fails for a link to a folder outside.
+    pub fn has_folder(&self, name: &str) -> io::Result<bool> {
+        Ok(self.top.join(name).is_dir() && self.resolve(name)?.is_dir())
     }
 
     pub fn read(&self, name: &str, policy: MapPolicy) -> Reading {
@@ -104,7 +105,7 @@ impl Directory {
     /// that `pack` and `check` report it instead of passing over it.
     pub fn list(&self, folder: &str) -> Result<Vec<String>, String> {
         let mut names = Vec::new();
-        if !self.has_folder(folder) {
+        if !self.top.join(folder).is_dir() {
             return Ok(names);
         }
         let mut pending = vec![(folder.to_owned(), false)];

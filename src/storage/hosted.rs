@@ -91,6 +91,8 @@ impl Hosted<'_> {
     }
 
     pub fn list(&self, folder: &str) -> Result<Vec<String>, String> {
-        self.host.list(self.id, folder)?.iter().map(|name| path::normalize(name, None)).collect()
+        // A name that is refused stays in the list, so that loading it says why.
+        let normal = |name: String| path::normalize(&name, None).unwrap_or(name);
+        Ok(self.host.list(self.id, folder)?.into_iter().map(normal).collect())
     }
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use memmap2::{Mmap, MmapOptions};
 
@@ -13,7 +13,8 @@ use super::file::OpenFile;
 use super::stamp::Stamp;
 use crate::bytes::{Backing, Bytes};
 
-const CHECK_INTERVAL_NANOS: u64 = 100_000;
+/// How long a look at the file is trusted.
+pub const CHECK_INTERVAL: Duration = Duration::from_micros(100);
 /// The bytes kept from each end. Those at the start hold a binary file's content id.
 const END_LEN: usize = 64;
 
@@ -74,7 +75,7 @@ impl Mapping {
             self.changed.store(true, Ordering::Relaxed);
             return Err(CHANGED);
         }
-        self.next_check.store(now + CHECK_INTERVAL_NANOS, Ordering::Relaxed);
+        self.next_check.store(now + CHECK_INTERVAL.as_nanos() as u64, Ordering::Relaxed);
         Ok(())
     }
 

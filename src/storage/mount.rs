@@ -40,7 +40,9 @@ impl Mount {
         let mount = Self::new(id, source, root, at).map_err(refuse)?;
         let has_root = mount.root.is_empty()
             || match &mount.source {
-                Source::Directory(directory) => directory.has_folder(&mount.root),
+                Source::Directory(directory) => {
+                    directory.has_folder(&mount.root).map_err(|error| refuse(error.to_string()))?
+                }
                 Source::Zip(zip) => !zip.list(&mount.root)?.is_empty(),
                 Source::Hosted => true,
             };
@@ -126,7 +128,9 @@ impl Mount {
             Source::Zip(zip) => zip.list(&own_folder),
             Source::Hosted => self.through(host).list(&own_folder),
         }?;
-        let below = own_names.iter().filter(|name| strip_folder(name, &own_folder).is_some());
+        let is_below =
+            |name: &&String| strip_folder(name, &own_folder).is_some_and(|it| !it.is_empty());
+        let below = own_names.iter().filter(is_below);
         Ok(below.filter_map(|name| Some(join(&self.at, strip_folder(name, &self.root)?))).collect())
     }
 

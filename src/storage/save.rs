@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use atomic_write_file::AtomicWriteFile;
 
@@ -20,7 +20,7 @@ pub fn save_with(
     write: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>,
 ) -> Result<(), String> {
     let attempt = || {
-        let target = fs::canonicalize(os_path).unwrap_or_else(|_| os_path.to_owned());
+        let target = follow_links(os_path)?;
         match (fs::metadata(&target), target.parent()) {
             (Ok(old), _) => require_regular(&old)?,
             (Err(_), Some(folder)) => fs::create_dir_all(folder)?,
@@ -33,4 +33,16 @@ pub fn save_with(
         temporary.commit()
     };
     attempt().map_err(|error| format!("{}: cannot be saved: {error}", os_path.display()))
+}
+
+/// The file that writing to `path` would reach, which need not exist yet.
+fn follow_links(path: &Path) -> io::Result<PathBuf> {
+    const MAX_LINKS: usize = 40;
+    let mut path = path.to_owned();
+    for _ in 0..MAX_LINKS {
+        let Ok(target) = fs::read_link(&path) else { return Ok(path) };
+        path.pop();
+        path.push(target);
+    }
+    Err(io::Error::other("its symbolic links form a loop"))
 }

@@ -1,6 +1,6 @@
 //! Zips for `pack`: the same entries always give the same bytes.
 
-use std::io::{self, Write};
+use std::io::{self, Seek, Write};
 use std::path::Path;
 
 use zip::write::SimpleFileOptions;
@@ -37,6 +37,20 @@ impl ZipEntry {
         }
         Ok(Self(Content::Stored { name: name.to_owned(), bytes }))
     }
+
+    fn add_to(self, zip: &mut ZipWriter<impl Write + Seek>) -> io::Result<()> {
+        let (name, bytes) = match self.0 {
+            Content::Deflated(deflated) => return Ok(zip.add_prepared_file(*deflated)?),
+            Content::Stored { name, bytes } => (name, bytes),
+        };
+        let size = bytes.len() as u64;
+        let alignment = if size > MAX_READ_SIZE { ALIGNMENT as u16 } else { 1 };
+        let options = options(CompressionMethod::Stored)
+            .with_alignment(alignment)
+            .large_file(size >= ZIP64_BYTES_THR);
+        zip.start_file(&name, options)?;
+        zip.write_all(bytes.get().map_err(|cause| io::Error::other(format!("{name}: {cause}")))?)
+    }
 }
 
 fn options(method: CompressionMethod) -> SimpleFileOptions {
@@ -56,18 +70,10 @@ pub fn save_zip(
     save_with(os_path, |file| {
         let mut zip = ZipWriter::new(file);
         for entry in entries {
-            match entry.map_err(io::Error::other)?.0 {
-                Content::Deflated(deflated) => zip.add_prepared_file(*deflated)?,
-                Content::Stored { name, bytes } => {
-                    let size = bytes.len() as u64;
-                    let alignment = if size > MAX_READ_SIZE { ALIGNMENT as u16 } else { 1 };
-                    let options = options(CompressionMethod::Stored)
-                        .with_alignment(alignment)
-                        .large_file(size >= ZIP64_BYTES_THR);
-                    zip.start_file(&name, options)?;
-                    let stale = |cause| io::Error::other(format!("{name}: {cause}"));
-                    zip.write_all(bytes.get().map_err(stale)?)?;
-                }
+            if let Err(error) = entry.map_err(io::Error::other)?.add_to(&mut zip) {
+                // Dropping it would try to finish the zip, and complain on the host's stderr.
+                std::mem::forget(zip);
+                return Err(error);
             }
         }
         zip.finish()?;

@@ -1,0 +1,181 @@
+//! What storage and the pool promise about the whole process: forks, threads, limits and kills.
+#![cfg(target_os = "linux")]
+
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output};
+use std::sync::Arc;
+
+use nix::sys::signal::{Signal, raise};
+use nix::sys::wait::{WaitStatus, waitpid};
+use nix::unistd::{ForkResult, fork};
+use resource::load::{Options, load};
+use resource::pool::{Poll, Pool};
+use resource::storage::{Mount, Mounts, NoHost, ZipEntry, save, save_with, save_zip};
+use tempfile::TempDir;
+
+const FOLDER_VARIABLE: &str = "RESOURCE_TEST_FOLDER";
+
+/// Runs `body` in a process of its own, after the shell commands in `setup`, in a folder that holds
+/// the file `old`. The calling test gets that folder and the output; in the child it never returns.
+fn isolated(setup: &str, body: impl FnOnce(&Path)) -> (TempDir, Output) {
+    if let Some(folder) = std::env::var_os(FOLDER_VARIABLE) {
+        body(&PathBuf::from(folder));
+        std::process::exit(0);
+    }
+    let folder = TempDir::new().unwrap();
+    fs::write(folder.path().join("old"), "old").unwrap();
+    let output = Command::new("sh")
+        .args(["-c", &format!("{setup}\nexec \"$0\" --exact --nocapture \"$1\"")])
+        .arg(std::env::current_exe().unwrap())
+        .arg(std::thread::current().name().unwrap())
+        .env(FOLDER_VARIABLE, folder.path())
+        .output()
+        .unwrap();
+    (folder, output)
+}
+
+fn passes_isolated(setup: &str, body: impl FnOnce(&Path)) {
+    let (_, output) = isolated(setup, body);
+    assert!(String::from_utf8_lossy(&output.stdout).contains("running 1 test"));
+    assert!(output.status.success() && output.stderr.is_empty(), "{output:?}");
+}
+
+fn mounts(folder: &Path) -> Mounts {
+    Mounts::new(vec![Arc::new(Mount::open(1, folder, "", "").unwrap())])
+}
+
+fn submit(pool: &Pool, folder: &Path, tickets: std::ops::Range<u64>) {
+    let mounts = mounts(folder);
+    for ticket in tickets {
+        pool.submit(ticket, 0.0, mounts.clone(), "old".to_owned(), Options::default());
+    }
+}
+
+fn count_loads(pool: &Pool) -> usize {
+    let next = || {
+        pool.wait();
+        match pool.poll(&NoHost) {
+            Poll::Done(_, outcome) => Some(outcome.result.unwrap()),
+            _ => None,
+        }
+    };
+    std::iter::from_fn(next).count()
+}
+
+/// The blocked signals of each pool thread, as a bit mask.
+fn worker_masks() -> Vec<u64> {
+    let tasks = fs::read_dir("/proc/self/task").unwrap();
+    let statuses =
+        tasks.filter_map(|task| fs::read_to_string(task.ok()?.path().join("status")).ok());
+    let mask = |status: String| {
+        let mask = status.lines().find_map(|line| line.strip_prefix("SigBlk:\t"));
+        u64::from_str_radix(mask.unwrap(), 16).unwrap()
+    };
+    // A thread that has been joined can linger in the list, without its memory.
+    statuses.filter(|it| it.contains("resource-io") && it.contains("VmSize")).map(mask).collect()
+}
+
+#[test]
+fn threads_start_on_first_use_take_no_signals_and_are_joined() {
+    passes_isolated("", |folder| {
+        let pool = Pool::new(Some(2));
+        assert!(matches!(pool.poll(&NoHost), Poll::Idle) && pool.ready() == 0);
+        for _ in 0..20 {
+            assert!(worker_masks().is_empty());
+            submit(&pool, folder, 0..50);
+            let blocks = |mask: &u64, signal: Signal| mask >> (signal as i32 - 1) & 1 == 1;
+            let masks = worker_masks();
+            assert_eq!(masks.len(), 2);
+            assert!(
+                masks.iter().all(|it| blocks(it, Signal::SIGINT) && !blocks(it, Signal::SIGBUS))
+            );
+            pool.close();
+            assert_eq!(count_loads(&pool), 0);
+        }
+        assert!(!nix::sys::signal::SigSet::thread_get_mask().unwrap().contains(Signal::SIGINT));
+    });
+}
+
+#[test]
+fn a_forked_child_finishes_the_loads_in_flight_and_closes() {
+    passes_isolated("", |folder| {
+        let pool = Pool::new(Some(2));
+        for round in 0..30 {
+            submit(&pool, folder, 0..200);
+            #[allow(unsafe_code)]
+            // SAFETY: the child uses only the allocator, which survives a fork, and the pool, whose
+            // surviving is what is tested.
+            match unsafe { fork() }.unwrap() {
+                ForkResult::Child => {
+                    if round % 2 == 0 {
+                        submit(&pool, folder, 200..210);
+                        assert_eq!(count_loads(&pool), 210);
+                    }
+                    drop(pool);
+                    std::process::exit(7);
+                }
+                ForkResult::Parent { child } => {
+                    assert_eq!(count_loads(&pool), 200);
+                    assert_eq!(waitpid(child, None), Ok(WaitStatus::Exited(child, 7)));
+                }
+            }
+        }
+    });
+}
+
+#[test]
+fn loads_go_on_when_the_system_refuses_threads() {
+    // Too little address space for that many stacks.
+    passes_isolated("ulimit -v 1000000; export MALLOC_ARENA_MAX=1", |folder| {
+        let pool = Pool::new(Some(256));
+        submit(&pool, folder, 0..10);
+        assert!(worker_masks().is_empty());
+        assert_eq!(count_loads(&pool), 10);
+    });
+}
+
+#[test]
+fn mapped_files_hold_no_descriptor() {
+    passes_isolated("ulimit -n 64", |folder| {
+        let (mounts, options) = (mounts(folder), Options { map: true, ..Options::default() });
+        let documents = (0..5000).map(|number| {
+            let name = format!("{number}.bin");
+            fs::File::create(folder.join(&name)).unwrap().set_len(2 << 20).unwrap();
+            let document = load(&mounts, &name, &options, &NoHost).result.unwrap();
+            if number % 2 == 0 {
+                fs::remove_file(folder.join(name)).unwrap();
+            }
+            document
+        });
+        for document in documents.collect::<Vec<_>>() {
+            assert!(document.is_mapped());
+            assert_eq!(document.blob(0).unwrap().get().unwrap().len(), 2 << 20);
+        }
+    });
+}
+
+#[test]
+fn a_full_disk_leaves_the_old_file_and_nothing_else() {
+    passes_isolated("trap '' XFSZ; ulimit -f 8", |folder| {
+        let target = folder.join("old");
+        assert!(save(&target, &[0; 100_000]).unwrap_err().contains("cannot be saved"));
+        let entries = (0..1000).map(|n| ZipEntry::new(&n.to_string(), vec![0; 100].into()));
+        assert!(save_zip(&target, entries).unwrap_err().contains("cannot be saved"));
+        assert_eq!(fs::read(target).unwrap(), b"old");
+        assert_eq!(fs::read_dir(folder).unwrap().count(), 1);
+    });
+}
+
+#[test]
+fn being_killed_while_saving_leaves_the_old_file() {
+    let (folder, output) = isolated("", |folder| {
+        let _ = save_with(&folder.join("old"), |file| {
+            file.write_all(&[0; 100_000])?;
+            Ok(raise(Signal::SIGKILL)?)
+        });
+    });
+    assert_eq!(std::os::unix::process::ExitStatusExt::signal(&output.status), Some(9));
+    assert_eq!(fs::read(folder.path().join("old")).unwrap(), b"old");
+}
