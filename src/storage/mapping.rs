@@ -13,8 +13,9 @@ use super::file::OpenFile;
 use super::stamp::Stamp;
 use crate::bytes::{Backing, Bytes};
 
-/// How long a look at the file is trusted.
-pub const CHECK_INTERVAL: Duration = Duration::from_micros(100);
+/// How long a look at the file is trusted: less than it takes to truncate one (41 µs was seen), or
+/// a script that does so between two reads would get a signal.
+pub const CHECK_INTERVAL: Duration = Duration::from_micros(20);
 /// The bytes kept from each end. Those at the start hold a binary file's content id.
 const END_LEN: usize = 64;
 
@@ -59,7 +60,7 @@ impl Backing for Mapping {
 
     fn check(&self) -> Result<(), &'static str> {
         let now = self.created.elapsed().as_nanos() as u64;
-        if now < self.next_check.load(Ordering::Relaxed) { Ok(()) } else { self.check_file(now) }
+        if now < self.next_check.load(Ordering::Relaxed) { Ok(()) } else { self.check_file() }
     }
 
     fn is_mapped(&self) -> bool {
@@ -69,13 +70,14 @@ impl Backing for Mapping {
 
 impl Mapping {
     #[cold]
-    fn check_file(&self, now: u64) -> Result<(), &'static str> {
+    fn check_file(&self) -> Result<(), &'static str> {
         let unknown = "the file was replaced, and no descriptor is free to check its old mapping";
         if self.changed.load(Ordering::Relaxed) || !self.is_intact().map_err(|_| unknown)? {
             self.changed.store(true, Ordering::Relaxed);
             return Err(CHANGED);
         }
-        self.next_check.store(now + CHECK_INTERVAL.as_nanos() as u64, Ordering::Relaxed);
+        let next_check = self.created.elapsed() + CHECK_INTERVAL;
+        self.next_check.store(next_check.as_nanos() as u64, Ordering::Relaxed);
         Ok(())
     }
 
