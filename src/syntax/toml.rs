@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use toml::de::{DeTable, DeValue};
 use toml::value::Datetime;
+use toml_parser::lexer::TokenKind;
 
 use super::{Place, SyntaxError, integer, marker, text};
 use crate::format::limits::MAX_DEPTH;
@@ -13,10 +14,40 @@ pub fn parse(bytes: &[u8]) -> Result<Tree, SyntaxError> {
     let decoded = text::decode(bytes)?;
     // A string of several lines must not depend on which system saved the file.
     let source = &text::unicode(&decoded)?.replace("\r\n", "\n");
+    check_depth(source)?;
     let document = DeTable::parse(source).map_err(|error| explain(source, &error))?;
     let mut reader = Reader { source, builder: Builder::new() };
     let root = reader.value(&DeValue::Table(document.into_inner()), 0..0, 1)?;
     Ok(reader.builder.finish(root))
+}
+
+/// The crate limits brackets and the parts of a key each to 80, but together they reach a depth
+/// of 6,400, which takes over 1 MiB of stack to drop.
+fn check_depth(source: &str) -> Result<(), SyntaxError> {
+    let mut open = Vec::new();
+    let mut dots = 0;
+    let mut key_dots = 0;
+    for token in toml_parser::Source::new(source).lex() {
+        match token.kind() {
+            TokenKind::Dot => dots += 1,
+            TokenKind::Equals => key_dots = std::mem::take(&mut dots),
+            TokenKind::Comma => (dots, key_dots) = (0, 0),
+            TokenKind::Newline if open.is_empty() => (dots, key_dots) = (0, 0),
+            TokenKind::LeftCurlyBracket | TokenKind::LeftSquareBracket => {
+                let depth = open.last().unwrap_or(&1) + std::mem::take(&mut key_dots) + 1;
+                if depth > MAX_DEPTH {
+                    let offset = token.span().start();
+                    return Err(text::error_at(source.as_bytes(), offset, BuildError::TooDeep));
+                }
+                open.push(depth);
+            }
+            TokenKind::RightCurlyBracket | TokenKind::RightSquareBracket => {
+                open.pop();
+            }
+            _ => {}
+        }
+    }
+    Ok(())
 }
 
 fn explain(source: &str, error: &toml::de::Error) -> SyntaxError {

@@ -7,6 +7,7 @@ use super::{Fault, fault};
 use crate::format::limits::MAX_DEPTH;
 use crate::format::{BuildError, Builder, Key, Tree, Value, sort_for_iteration};
 use crate::path::printable;
+use crate::syntax::limits::{Repeats, expands_too_far};
 use crate::syntax::marker;
 
 const ONLY_DATA: &str = "a data file holds only literals, tables, 'local' constants and 'return'";
@@ -20,6 +21,7 @@ pub fn parse(source: &[u8]) -> Result<Tree, Fault> {
         token: Token::End,
         builder: Builder::new(),
         locals: AHashMap::new(),
+        repeats: Repeats::new(source.len()),
         items: Vec::new(),
         fields: Vec::new(),
         open_tables: 0,
@@ -35,6 +37,7 @@ struct Parser<'a> {
     token: Token<'a>,
     builder: Builder,
     locals: AHashMap<&'a [u8], Option<Value>>,
+    repeats: Repeats,
     /// The positional items of every open constructor.
     items: Vec<Option<Value>>,
     /// The keyed fields of every open constructor.
@@ -203,6 +206,9 @@ impl<'a> Parser<'a> {
         let refuse = |cause: String| Err(fault(start, format!("{cause}; {ONLY_DATA}")));
         self.advance()?;
         if let Some(&value) = self.locals.get(name) {
+            if value.is_some_and(|value| !self.repeats.admit(self.builder.tree(), value)) {
+                return Err(fault(start, expands_too_far("the locals")));
+            }
             return Ok(value);
         }
         Ok(Some(match (name, self.token) {

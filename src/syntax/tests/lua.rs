@@ -101,6 +101,9 @@ fn nesting_and_expansion_are_limited_by_name() {
             refuses(Lua, returning(opener.repeat(100_000)), "deeper than the limit of 200");
         }
         reads_as(Lua, returning("- ".repeat(100_001) + "1"), "-1");
+        let repeating =
+            format!("local s = '{}' local t = {{{}}}", "x".repeat(1 << 20), "s,".repeat(2000));
+        refuses(Lua, repeating, "the locals expand beyond the expansion");
         let chain = |step: &str, count| format!("local a = 1 {} return a", step.repeat(count));
         refuses(Lua, chain("local a = {a} ", 201), "deeper than the limit of 200");
         refuses(Lua, chain("local a = {a, a} ", 100), "the locals expand beyond the expansion");

@@ -33,7 +33,9 @@ fn errors_give_line_column_and_cause() {
 fn depth_is_limited_by_name() {
     on_pool_stack(|| {
         assert!(read(Toml, format!("a = {}", nested("[", "", "]", 80))).is_ok());
-        refuses(Toml, format!("a = {}", "[".repeat(100_000)), "limit of 80");
+        refuses(Toml, format!("a = {}", "[".repeat(100_000)), "limit of 200");
+        refuses(Toml, format!("a = {}", nested("[", "", "]", 81)), "limit of 80");
+        assert!(read(Toml, "[[a.b]]\nc.d = [1.5, { e.f = [2.5] }]\n".repeat(300)).is_ok());
         refuses(Toml, format!("[{}a]", "a.".repeat(100_000)), "limit of 80");
         let dotted = format!("{{ {}a = ", "a.".repeat(78));
         refuses(Toml, format!("a = {}", nested(&dotted, "1", "}", 80)), "limit of 200");

@@ -83,6 +83,8 @@ fn nesting_and_expansion_are_limited_by_name() {
         let doubling: String =
             (0..100).map(|n| format!("- &a{} [*a{n}, *a{n}]\n", n + 1)).collect();
         refuses(Yaml, format!("- &a0 x\n{doubling}"), "the aliases expand beyond the expansion");
+        let repeating = format!("- &s {}\n{}", "x".repeat(1 << 20), "- *s\n".repeat(2000));
+        refuses(Yaml, repeating, "column 3: the aliases expand beyond the expansion");
         let wide: String = (0..3000).map(|key| format!("k{key}: 1, ")).collect();
         refuses(Yaml, format!("- &a {{{wide}}}\n{}", "- <<: *a\n".repeat(3000)), "merge limit");
     });

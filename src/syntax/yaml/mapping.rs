@@ -4,7 +4,7 @@ use ahash::AHashSet;
 use serde_saphyr::granit_parser::Marker;
 
 use super::{Form, Node, error_at};
-use crate::format::{BuildError, Builder, Value};
+use crate::format::{BuildError, Builder, Key, Value};
 use crate::path::{format_keys, printable};
 use crate::syntax::{SyntaxError, marker};
 
@@ -59,7 +59,9 @@ fn merge(builder: &mut Builder, sources: &Node, allowance: &mut usize) -> Result
             return refuse("the merge key '<<' cannot merge a $ref or a $blob");
         };
         let table = builder.tree().table(id);
-        let Some(left) = allowance.checked_sub(1 + table.values.len()) else {
+        // The keys will be sorted again, so a very long one counts as several.
+        let cost = |(key, _)| if let Key::Str(text) = key { 1 + text.len() / 64 } else { 1 };
+        let Some(left) = allowance.checked_sub(1 + table.entries().map(cost).sum::<usize>()) else {
             return refuse("merge keys copy more entries than the merge limit allows");
         };
         *allowance = left;

@@ -25,6 +25,7 @@ pub fn parse(bytes: &[u8]) -> Result<Tree, SyntaxError> {
         open: Vec::new(),
         nodes: Vec::new(),
         anchors: AHashMap::new(),
+        repeats: limits::Repeats::new(source.len()),
         merge_allowance: limits::max_merged_entries(source.len()),
     };
     let options = granit_parser::options! { emit_comments: false };
@@ -77,6 +78,7 @@ struct Reader {
     /// The finished documents, then the contents of each open collection.
     nodes: Vec<Node>,
     anchors: AHashMap<usize, Node>,
+    repeats: limits::Repeats,
     /// How many more entries merge keys may copy.
     merge_allowance: usize,
 }
@@ -93,6 +95,9 @@ impl Reader {
                 let node = self.anchors.get(&anchor_id).ok_or_else(|| {
                     error_at(&place, "this alias is inside its own anchor, and would never end")
                 })?;
+                if !self.repeats.admit(self.builder.tree(), node.value) {
+                    return Err(error_at(&place, limits::expands_too_far("the aliases")));
+                }
                 self.nodes.push(Node { place, ..*node });
             }
             Event::SequenceStart { anchor_id, tag, .. } => {
