@@ -13,6 +13,10 @@ use crate::syntax::{ColumnType, SheetOptions, SyntaxError};
 const ERROR_TEXTS: [&str; 8] =
     ["#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!", "#SPILL!"];
 
+/// What starts a row that follows the data, without being data.
+const FOOTERS: [&str; 9] =
+    ["total", "totals", "grand total", "sum", "summe", "合计", "总计", "合計", "```"];
+
 /// What a column that is declared boolean may hold beside `true` and `false`.
 const TRUE_WORDS: [&str; 8] = ["1", "yes", "y", "是", "wahr", "vrai", "verdadero", "vero"];
 const FALSE_WORDS: [&str; 7] = ["0", "no", "n", "否", "falsch", "faux", "falso"];
@@ -145,6 +149,7 @@ impl<'a> Survey<'a> {
             self.refuse_misfits(reading(kind), source)?;
             return Ok(reading(kind));
         }
+        self.refuse_footer()?;
         let is_boolean = || self.cells.iter().all(|cell| boolean(self.grid, cell).is_some());
         Ok(reading(match chosen.and_then(|decimal| fits.under(decimal)) {
             _ if self.cells.is_empty() || self.is_text_on_purpose() => ColumnType::String,
@@ -164,6 +169,23 @@ impl<'a> Survey<'a> {
         self.grid.delimiter().is_none()
             && self.cells.iter().all(|cell| word(cell).is_some())
             && self.cells.iter().filter_map(word).any(is_spelt)
+    }
+
+    /// A row of totals would turn the ids above its label into text.
+    fn refuse_footer(&self) -> Result<(), SyntaxError> {
+        let grid = self.grid;
+        let Some((last, above @ [_, ..])) = self.cells.split_last() else { return Ok(()) };
+        let label = grid.word(last).unwrap_or("").trim_end_matches(':');
+        let is_footer = FOOTERS.iter().any(|footer| footer.eq_ignore_ascii_case(label));
+        if !(self.named && is_footer && above.iter().all(|cell| is_numeric(grid, cell))) {
+            return Ok(());
+        }
+        let cause = format!(
+            "{} is text below a column of numbers; start its row with ## if it is no record, or \
+             make the column \"string\" in `types`",
+            grid.quote(last)
+        );
+        Err(grid.error_at(last.at, cause))
     }
 
     fn refuse_misfits(&self, reading: Reading, source: Source) -> Result<(), SyntaxError> {

@@ -38,7 +38,7 @@ impl<'a> Layout<'a> {
                 None => plain_header(grid, &rows)?,
             },
         };
-        let marked = Marker::of(grid, header).is_some();
+        let marked = matches!(Marker::of(grid, header), Some(Marker::Bare | Marker::Names));
         let mut layout = Self { levels: vec![header], marked, ..Self::default() };
         let below = &rows[rows.partition_point(|row| number(row) <= number(header))..];
         for (index, &row) in below.iter().enumerate() {
@@ -139,26 +139,32 @@ impl<'a> Layout<'a> {
 
 /// The `##` or `##var` row that holds the names, if the sheet starts with one, below any title.
 pub fn marked_header(grid: &Grid) -> Option<Row<'_>> {
-    let mut head = grid.rows().take(TOP_ROWS).skip_while(|row| row.len() == 1);
+    let top = || grid.rows().take(TOP_ROWS);
+    let has_var = top().any(|row| Marker::of(grid, row) == Some(Marker::Names));
+    let is_title = |row: &Row<'_>| row.len() == 1 || (has_var && Marker::of(grid, row).is_none());
     let mut header = None;
-    for row in &mut head {
+    for row in top().skip_while(is_title) {
         match (Marker::of(grid, row), header) {
             (Some(Marker::Bare | Marker::Names), None) => header = Some(row),
             (Some(Marker::Names), Some(first)) if captions(grid, first, row) => header = Some(row),
             (Some(_), _) => {}
             (None, _) => {
-                let is_remark = |first: &Row<'_>| {
-                    Marker::of(grid, first) == Some(Marker::Bare)
-                        && first.len() == 2
-                        && row.len() > 2
-                        && row[0].at.column == 0
-                        && !has_number(grid, row)
-                };
-                return header.filter(|first| !is_remark(first));
+                let next = top().find(|next| number(next) > number(row));
+                return header.filter(|first| !is_remark(grid, first, row, next));
             }
         }
     }
     header
+}
+
+/// Whether `first` is a note above the plain header `row`, which `next` follows. Under a `##`
+/// header the first column holds tags, not names and ids.
+fn is_remark(grid: &Grid, first: Row<'_>, row: Row<'_>, next: Option<Row<'_>>) -> bool {
+    let has_id = |next: Row<'_>| cell_in(next, 0).is_some_and(|cell| is_numeric(grid, cell));
+    Marker::of(grid, first) == Some(Marker::Bare)
+        && cell_in(row, 0).is_some()
+        && !has_number(grid, row)
+        && ((first.len() == 2 && row.len() > 2) || next.is_some_and(has_id))
 }
 
 /// Whether `first` only describes, one for one, the columns that `names` names.
@@ -178,14 +184,18 @@ fn plain_header<'a>(grid: &Grid, rows: &[Row<'a>]) -> Result<Row<'a>, SyntaxErro
     let index = after_details(grid, &top).map_or_else(|| after_title(grid, &top), Ok)?;
     let header = top[index];
     let is_leftmost = top[index..].iter().all(|row| row[0].at.column >= header[0].at.column);
-    if is_leftmost && is_numeric(grid, &header[0]) {
+    let follows_marker = rows.iter().any(|row| {
+        number(row) + 1 == number(header) && row.len() > 1 && Marker::of(grid, row).is_some()
+    });
+    let suspects = if follows_marker { header } else { &header[..usize::from(is_leftmost)] };
+    if let Some(cell) = suspects.iter().find(|cell| is_numeric(grid, cell)) {
         let cause = format!(
             "the number {} stands where a column's name should; set `header = 0` if the sheet \
-             has no header, or `header = {}` if this row is it",
-            grid.quote(&header[0]),
+             has no header, or `header` to its row ({} for this one)",
+            grid.quote(cell),
             number(header),
         );
-        return Err(grid.error_at(header[0].at, cause));
+        return Err(grid.error_at(cell.at, cause));
     }
     Ok(header)
 }

@@ -90,14 +90,8 @@ impl<'a> Table<'a> {
 
     fn no_column(&self, option: &str, name: &str) -> SyntaxError {
         let names: Vec<&str> = self.fields.iter().map(|field| field.name.as_str()).collect();
-        let mut cause = format!(
-            "the option `{option}` names {name:?}, which is no column; {}",
-            hint(name, &names)
-        );
-        if self.grid.delimiter().is_none() {
-            cause.push_str(" (the option `sheet` picks one sheet)");
-        }
-        self.grid.error(cause)
+        let hint = hint(name, &names);
+        self.grid.error(format!("the option `{option}` names {name:?}, which is no column; {hint}"))
     }
 }
 

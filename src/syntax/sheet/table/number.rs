@@ -46,6 +46,12 @@ impl Number {
     }
 
     fn parse(text: &str, decimal: Decimal) -> Option<Self> {
+        if text.starts_with(is_full_width) {
+            let narrow = |own| {
+                if is_full_width(own) { char::from((own as u32 - 0xFEE0) as u8) } else { own }
+            };
+            return Self::parse(&text.chars().map(narrow).collect::<String>(), decimal);
+        }
         let negative = text.starts_with(['-', '\u{2212}']);
         let unsigned = text.strip_prefix(['-', '\u{2212}', '+']).unwrap_or(text);
         let padded = matches!(unsigned.as_bytes(), [b'0', b'0'..=b'9', ..]);
@@ -95,6 +101,11 @@ pub fn is_numeric(grid: &Grid, cell: &Cell) -> bool {
 
 fn whole(float: f64) -> Option<i64> {
     (float.fract() == 0.0 && float.abs() < EXACT_LIMIT).then_some(float as i64)
+}
+
+/// The digits and signs that Chinese and Japanese keyboards type.
+fn is_full_width(character: char) -> bool {
+    matches!(character, '０'..='９' | '＋' | '－' | '．')
 }
 
 fn is_digits(text: &str) -> bool {

@@ -2,6 +2,7 @@
 
 mod dialect;
 mod encoding;
+mod legacy;
 mod scanner;
 
 use super::table::grid::{Content, Grid, Line, Origin, Position};

@@ -53,6 +53,8 @@ impl<'a> Scanner<'a> {
                 }
                 // Many TSV writers never quote, and leave the like of `"Run," she said` as it is.
                 Err(_) if self.delimiter == b'\t' && bare.matches('"').count() > 1 => {}
+                // After a stray space, the quote may be part of the text.
+                Err(_) if !self.padded && indented.len() < self.rest.len() => {}
                 Err(cause) => return Err(cause),
             }
         }

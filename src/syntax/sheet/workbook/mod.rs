@@ -29,7 +29,12 @@ pub fn parse_workbook(bytes: &[u8], options: &SheetOptions) -> Result<Tree, Synt
     }
     drop(workbook);
     let mut builder = Builder::new();
-    let sheets = table::read(&mut grids, options, &mut builder)?;
+    let sheets = table::read(&mut grids, options, &mut builder).map_err(|mut error| {
+        if names.len() > 1 {
+            error.cause.push_str(" (the option `sheet` reads one sheet alone)");
+        }
+        error
+    })?;
     if options.sheet.is_some() {
         return Ok(builder.finish(sheets[0]));
     }

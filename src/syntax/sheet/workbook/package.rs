@@ -10,7 +10,7 @@ use zip::ZipArchive;
 use crate::syntax::sheet::table::grid::quote;
 use crate::syntax::sheet::table::number::is_inexact_integer;
 
-/// A workbook may unpack to this, plus `UNPACKED_RATIO` times its size. Real ones reach about 30.
+/// A workbook may unpack to this, plus `UNPACKED_RATIO` times its size.
 const UNPACKED_BASE: u64 = 32 << 20;
 const UNPACKED_RATIO: u64 = 100;
 const MAX_UNPACKED: u64 = 4 << 30;
