@@ -40,6 +40,14 @@ impl Bytes {
         Self { backing, range }
     }
 
+    /// `None` if there is not enough memory.
+    pub fn copy_of(content: &[u8]) -> Option<Self> {
+        let mut bytes = Vec::new();
+        bytes.try_reserve_exact(content.len() + ALIGNMENT).ok()?;
+        bytes.extend_from_slice(content);
+        Some(bytes.into())
+    }
+
     /// The bytes, unless their file has changed under them. Ask again for each operation.
     #[inline]
     pub fn get(&self) -> Result<&[u8], &'static str> {

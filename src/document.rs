@@ -63,6 +63,22 @@ impl Document {
         self.bytes.is_mapped() || self.attached.iter().flatten().any(Bytes::is_mapped)
     }
 
+    /// An equal document that no change to a file can reach, or `None` if this is one already.
+    pub fn unmapped(&self) -> Result<Option<Self>, Error> {
+        let own_copy = |bytes: &Bytes| match bytes.get().map_err(Error::Unreadable)? {
+            _ if !bytes.is_mapped() => Ok(bytes.clone()),
+            content => Bytes::copy_of(content).ok_or(Error::Unreadable("not enough memory")),
+        };
+        if !self.is_mapped() {
+            return Ok(None);
+        }
+        let Some(blobs) = &self.attached else {
+            return Self::open(own_copy(&self.bytes)?).map(Some);
+        };
+        let blobs = blobs.iter().map(own_copy).collect::<Result<_, _>>()?;
+        Self::new(self.bytes.clone(), self.header, Verified::all(), Some(blobs)).map(Some)
+    }
+
     /// The length of a blob, without touching its bytes.
     pub fn blob_len(&self, index: u32) -> Result<usize, Error> {
         match self.attached_blob(index) {

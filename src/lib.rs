@@ -1,5 +1,7 @@
 //! The native half of `resource`. Only `binding` knows of Lua.
 
+#[cfg(feature = "binding")]
+mod binding;
 pub mod bytes;
 pub mod document;
 pub mod format;

@@ -16,6 +16,11 @@ impl Origin {
         self.files.iter().any(|file| file.changed(mounts, host, polling))
     }
 
+    /// Whether the file or one of its `$blob` files had no bytes, as while it is being saved.
+    pub fn is_empty(&self) -> bool {
+        self.files.iter().any(|file| file.is_empty)
+    }
+
     /// Whether no mount had the file itself.
     pub fn is_missing(&self) -> bool {
         self.files.first().is_some_and(Witness::is_missing)

@@ -35,6 +35,7 @@ enum Place {
 pub struct Witness {
     name: String,
     found: Option<(u32, Version)>,
+    pub is_empty: bool,
 }
 
 impl Mounts {
@@ -150,7 +151,8 @@ impl Located {
             }
             Err(cause) => (Err(cause), None),
         };
-        (bytes.map_err(|cause| format!("{name}: {cause}")), Witness { name, found })
+        let is_empty = bytes.as_ref().is_ok_and(Bytes::is_empty);
+        (bytes.map_err(|cause| format!("{name}: {cause}")), Witness { name, found, is_empty })
     }
 }
 

@@ -1,0 +1,106 @@
+-- Checks of what callers pass, made before anything changes.
+
+local errors = require "resource.errors"
+
+local arguments = {}
+
+---@class resource.Rule
+---@field expected string What a message says the value must be.
+---@field accepts fun(value: any): boolean
+---@field choices? string[]
+
+---@param expected string
+---@param accepts fun(value: any): boolean
+---@return resource.Rule
+function arguments.rule(expected, accepts)
+  return { expected = expected, accepts = accepts }
+end
+
+---@param kind type
+---@return resource.Rule
+local function of_type(kind)
+  return arguments.rule("a " .. kind, function(value)
+    return type(value) == kind
+  end)
+end
+
+arguments.BOOLEAN = of_type("boolean")
+arguments.FUNCTION = of_type("function")
+arguments.STRING = of_type("string")
+arguments.TABLE = of_type("table")
+
+arguments.NUMBER = arguments.rule("a number", function(value)
+  return type(value) == "number" and value == value
+end)
+
+arguments.AMOUNT = arguments.rule("a number that is not negative", function(value)
+  return type(value) == "number" and value >= 0
+end)
+
+arguments.COUNT = arguments.rule("a whole number that is not negative", function(value)
+  return type(value) == "number" and value >= 0 and value < 2 ^ 31 and value % 1 == 0
+end)
+
+---@param choices string[]
+---@return resource.Rule
+function arguments.one_of(choices)
+  local is_choice = {}
+  for _, choice in ipairs(choices) do
+    is_choice[choice] = true
+  end
+  local rule = arguments.rule('one of "' .. table.concat(choices, '", "') .. '"', function(value)
+    return is_choice[value] == true
+  end)
+  rule.choices = choices
+  return rule
+end
+
+---@param caller string The function's name.
+---@param name string The argument's name.
+---@param value any
+---@param rule resource.Rule
+function arguments.check(caller, name, value, rule)
+  if not rule.accepts(value) then
+    local hint = rule.choices and errors.suggest(value, rule.choices) or ""
+    errors.raise(
+      "%s: %s must be %s, not %s%s",
+      caller,
+      name,
+      rule.expected,
+      errors.show(value),
+      hint
+    )
+  end
+end
+
+---Checks a table of options, which may be absent, and returns a copy of it.
+---@param caller string
+---@param options any
+---@param rules table<string, resource.Rule>
+---@return table
+function arguments.options(caller, options, rules)
+  local checked = {}
+  if options == nil then
+    return checked
+  end
+  arguments.check(caller, "the options", options, arguments.TABLE)
+  for name, value in pairs(options) do
+    if not rules[name] then
+      local names = {}
+      for known in next, rules do
+        names[#names + 1] = known
+      end
+      errors.raise(
+        "%s: unknown option %s%s",
+        caller,
+        errors.show(name),
+        errors.suggest(name, names)
+      )
+    end
+    arguments.check(caller, name, value, rules[name])
+    checked[name] = value
+  end
+  return checked
+end
+
+return arguments

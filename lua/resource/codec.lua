@@ -1,0 +1,135 @@
+-- Values to bytes and files, and back.
+
+local arguments = require "resource.arguments"
+local core = require "resource.native"
+local errors = require "resource.errors"
+local expand = require "resource.proxy.expand"
+local files = require "resource.files"
+local metatables = require "resource.proxy.metatables"
+local references = require "resource.proxy.references"
+local values = require "resource.values"
+
+local codec = {}
+
+---Bytes that are shared rather than copied. `#blob` is their number.
+---@class resource.Blob: userdata
+---@field string fun(self, first?: integer, last?: integer): string As `string.sub` would cut them.
+---@field pointer fun(self): lightuserdata Valid while the blob is held; not to be written through.
+---@operator len: integer
+
+local WRITABLE = arguments.one_of({ "binary", "json", "lua" })
+local READABLE = arguments.one_of(core.SYNTAXES)
+
+---@param value any
+---@param syntax? "binary"|"json"|"lua"
+---@return string
+function codec.encode(value, syntax)
+  syntax = syntax == nil and "binary" or syntax
+  arguments.check("encode", "the syntax", syntax, WRITABLE)
+  local bytes, cause = core.encode(value, expand.by_copying(values.copy_proxy), syntax)
+  return bytes or errors.raise("encode: %s", cause)
+end
+
+---@param os_path string
+---@param value table|resource.Proxy
+function codec.save(os_path, value)
+  arguments.check("save", "the path", os_path, arguments.STRING)
+  local syntax = core.syntax_of(os_path:match("%.([^./\\]*)$") or "") or "binary"
+  if not WRITABLE.accepts(syntax) then
+    errors.raise("save: %s: %s cannot be written; json, lua and binary can", os_path, syntax)
+  elseif not (type(value) == "table" or metatables.is_proxy(value)) then
+    errors.raise(
+      "save: %s: the root of a file must be a table, not %s",
+      os_path,
+      errors.show(value)
+    )
+  end
+  local is_saved, cause = core.save(value, expand.by_copying(values.copy_proxy), syntax, os_path)
+  if not is_saved then
+    errors.raise("save: %s", cause)
+  end
+end
+
+-- Stands in for the name of the file that decoded bytes do not have.
+local NAMELESS = "?"
+
+---Replaces each reference to the decoded value itself with the table that it names.
+---@param root any
+---@param inner table<table, table> Each one's `holder` and `path`, by the token in its place.
+local function link_inner(root, inner)
+  local function resolve(token, hops)
+    local link = inner[token]
+    if link.target then
+      return link.target
+    end
+    local value = hops < 100 and link.holder and root or nil
+    for _, key in ipairs(select(2, core.parse_path(link.path, NAMELESS)) or {}) do
+      value = (type(value) == "table" or metatables.is_proxy(value)) and value[key] or nil
+      value = inner[value] and resolve(value, hops + 1) or value
+    end
+    if not (type(value) == "table" or metatables.is_proxy(value)) then
+      errors.raise("decode: bad $ref: %s leads to no table", errors.show(link.path))
+    end
+    link.target = value
+    return value
+  end
+  local holders = {}
+  for token, link in next, inner do
+    resolve(token, 0)
+    holders[link.holder] = true
+  end
+  for holder in next, holders do
+    for key, value in next, holder do
+      holder[key] = inner[value] and inner[value].target or value
+    end
+  end
+end
+
+---@param manager resource.Manager
+---@param bytes string|resource.Blob
+---@param syntax? resource.Syntax|number
+---@return any
+function codec.decode(manager, bytes, syntax)
+  bytes = core.is_blob(bytes) and (bytes --[[@as resource.Blob]]):string() or bytes
+  arguments.check("decode", "the bytes", bytes, arguments.STRING)
+  -- `love.filesystem.read` returns the size after the bytes.
+  syntax = (syntax == nil or type(syntax) == "number") and "binary" or syntax
+  arguments.check("decode", "the syntax", syntax, READABLE)
+  local store, cause = core.parse(bytes, syntax)
+  if not store then
+    errors.raise("decode: %s", cause)
+  end
+  local inner = {}
+  local value, trail
+  value, cause, trail = core.copy(store, {}, function(path, holder)
+    if path:sub(1, 1) == ":" and core.parse_path(path, NAMELESS) then
+      local token = {}
+      inner[token] = { holder = holder, path = path }
+      return token
+    end
+    local proxy, message = files.find(manager, path)
+    if proxy and holder then
+      references.mark(holder, proxy)
+    end
+    return proxy, message and "bad $ref: " .. message
+  end)
+  core.release(store)
+  if value == nil then
+    errors.raise(
+      "decode: %s%s",
+      trail and "at " .. core.format_path(nil, trail) .. ": " or "",
+      cause
+    )
+  end
+  link_inner(value, inner)
+  return value
+end
+
+---@param bytes string
+---@return resource.Blob
+function codec.blob(bytes)
+  arguments.check("blob", "the bytes", bytes, arguments.STRING)
+  return core.blob(bytes)
+end
+
+return codec

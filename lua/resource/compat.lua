@@ -1,0 +1,50 @@
+-- Every difference between the Luas, probed once.
+
+local core = require "resource.native"
+
+local compat = {}
+
+---A throwaway proxy, to see what this Lua's own functions make of one.
+---@param meta table
+---@return any
+local function probe(meta)
+  return core.new_proxy({}, true, meta)
+end
+
+---`"table"` on 5.3 and later, and `"userdata"` before.
+compat.PROXY_TYPE = type(probe({}))
+
+---@type fun(list: table, first?: integer, last?: integer): ...
+compat.unpack = table.unpack or unpack
+
+local function no_entries()
+  return next, {}, nil
+end
+
+local function one()
+  return 1
+end
+
+compat.HONOURS_PAIRS = pcall(pairs, probe({ __pairs = no_entries }))
+compat.HONOURS_IPAIRS = pcall(ipairs, probe({ __ipairs = no_entries }))
+compat.LISTS_MAY_BE_PROXIES = pcall(table.concat, probe({ __index = one, __len = one }))
+
+-- 5.5 counts a step in bytes, and the others in kilobytes.
+local STEP_UNIT = _VERSION >= "Lua 5.5" and 1 or 1024
+
+---Makes the collector work as if Lua had allocated `bytes`, unless the host has stopped it.
+---@param bytes integer
+function compat.charge_collector(bytes)
+  local can_tell, is_running = pcall(collectgarbage, "isrunning")
+  if is_running or not can_tell then
+    collectgarbage("step", math.floor(bytes / STEP_UNIT))
+  end
+end
+
+---Calls `work` when the collector next finishes a cycle.
+---@param work fun()
+function compat.after_collection(work)
+  probe({ __gc = work })
+end
+
+return compat

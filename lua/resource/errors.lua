@@ -1,0 +1,83 @@
+-- Errors are strings that blame the caller's line.
+
+local core = require "resource.native"
+
+local errors = {}
+
+local getinfo = debug and debug.getinfo
+local OWN_FOLDER = getinfo and getinfo(1, "S").source:match("^(.+)errors%.lua$")
+
+---The level, as `error` counts from the caller of this, of the nearest code outside the library.
+---@return integer
+local function level_to_blame()
+  local level = 2
+  while OWN_FOLDER do
+    local frame = getinfo(level + 1, "Sl")
+    if not frame then
+      break
+    elseif frame.currentline > 0 and frame.source:sub(1, #OWN_FOLDER) ~= OWN_FOLDER then
+      return level
+    end
+    level = level + 1
+  end
+  return 0
+end
+
+---@param message string A format, if there are more arguments.
+---@param ... any
+function errors.raise(message, ...)
+  error(select("#", ...) > 0 and message:format(...) or message, level_to_blame())
+end
+
+---Passes on the results of a function that returns `nil` and a message when it fails.
+---@generic T
+---@param result T?
+---@param ... any
+---@return T, any ...
+function errors.check(result, ...)
+  if result == nil then
+    errors.raise((...))
+  end
+  return result, ...
+end
+
+---A value as a message shows it.
+---@param value any
+---@return string
+function errors.show(value)
+  local kind = type(value)
+  if kind == "string" then
+    return '"' .. core.printable(value) .. '"'
+  elseif kind == "number" or kind == "boolean" or kind == "nil" then
+    return tostring(value)
+  end
+  return value == core.null and "null" or "a " .. kind
+end
+
+---What a function raised, as text.
+---@param raised any
+---@return string
+function errors.text_of(raised)
+  local is_shown, text = pcall(tostring, raised)
+  return is_shown and type(text) == "string" and text or "an error that cannot be shown"
+end
+
+---The end of a message that suggests the near match among `candidates`, or else nothing.
+---@param wanted any
+---@param candidates any[]
+---@return string
+function errors.suggest(wanted, candidates)
+  local words = {}
+  for _, candidate in ipairs(candidates) do
+    local kind = type(candidate)
+    if kind == "string" and candidate == tostring(wanted) or candidate == tonumber(wanted) then
+      return ("; did you mean the %s %s?"):format(kind, errors.show(candidate))
+    elseif kind == "string" then
+      words[#words + 1] = candidate
+    end
+  end
+  local nearest = type(wanted) == "string" and core.nearest(wanted, words)
+  return nearest and "; did you mean " .. errors.show(nearest) .. "?" or ""
+end
+
+return errors

@@ -1,0 +1,62 @@
+-- Teaches the global functions about proxies, where this Lua's own do not know them.
+
+local compat = require "resource.compat"
+local iteration = require "resource.iteration"
+local metatables = require "resource.proxy.metatables"
+
+local is_proxy, type = metatables.is_proxy, type
+
+---The replacements, so that none is wrapped twice.
+local is_installed = setmetatable({}, { __mode = "k" })
+
+---Makes `owner[name]` hand proxies to `for_proxy`. Only userdata proxies need this.
+---@param owner table
+---@param name string
+---@param for_proxy function
+---@param is_unary? boolean
+local function wrap(owner, name, for_proxy, is_unary)
+  local original = rawget(owner, name)
+  if not original or is_installed[original] then
+    return
+  end
+  local function unary(value)
+    if type(value) == "userdata" and is_proxy(value) then
+      return for_proxy(value)
+    end
+    return original(value)
+  end
+  local function variadic(value, ...)
+    if type(value) == "userdata" and is_proxy(value) then
+      return for_proxy(value, ...)
+    end
+    return original(value, ...)
+  end
+  owner[name] = is_unary and unary or variadic
+  is_installed[owner[name]] = true
+end
+
+local plain_concat = table.concat
+
+---@param proxy resource.Proxy
+---@param separator? string
+---@param first? integer
+---@param last? integer
+---@return string
+local function concat(proxy, separator, first, last)
+  first, last = first or 1, last or #proxy
+  return plain_concat(iteration.slice(proxy, first, last), separator or "", first, last)
+end
+
+return function()
+  if not compat.HONOURS_PAIRS then
+    wrap(_G, "pairs", metatables.pairs, true)
+  end
+  if not compat.HONOURS_IPAIRS then
+    wrap(_G, "ipairs", metatables.ipairs, true)
+  end
+  if not compat.LISTS_MAY_BE_PROXIES then
+    wrap(_G, "unpack", iteration.unpack)
+    wrap(table, "unpack", iteration.unpack)
+    wrap(table, "concat", concat)
+  end
+end

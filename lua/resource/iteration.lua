@@ -1,0 +1,172 @@
+-- Iteration and length, with the same results for tables and proxies on every Lua.
+
+local compat = require "resource.compat"
+local core = require "resource.native"
+local errors = require "resource.errors"
+local metatables = require "resource.proxy.metatables"
+
+local is_proxy = metatables.is_proxy
+
+local iteration = {}
+
+---@param caller string
+---@param value any
+local function expect_table(caller, value)
+  if type(value) ~= "table" then
+    errors.raise("%s: expected a table or a proxy, not %s", caller, errors.show(value))
+  end
+end
+
+---The keys of a table or a proxy, in iteration order.
+---@param value table|resource.Proxy
+---@return any[]
+function iteration.keys(value)
+  local keys, count, is_list = {}, 0, true
+  if is_proxy(value) then
+    for key in metatables.pairs(value) do
+      keys[#keys + 1] = key
+    end
+    return keys
+  end
+  for key in next, value do
+    count = count + 1
+    keys[count] = key
+    is_list = is_list and key == count
+  end
+  if is_list or count == 1 then
+    return keys
+  end
+  local sorted = core.iteration_order(keys)
+  for position = 1, count do
+    sorted[position] = keys[sorted[position]]
+  end
+  return sorted
+end
+
+---@param plain table
+---@return resource.Step
+local function ordered_step(plain)
+  local step = metatables.keyed_pairs(0, function()
+    return iteration.keys(plain)
+  end)(plain)
+  return step
+end
+
+---@param value table|resource.Proxy
+---@return resource.Step, table|resource.Proxy, nil
+function iteration.pairs(value)
+  if is_proxy(value) then
+    return metatables.pairs(value)
+  end
+  expect_table("pairs", value)
+  return ordered_step(value), value, nil
+end
+
+---@class resource.Walk The order of a plain table. As in Lua, a walk may clear keys but add none.
+---@field keys any[]
+---@field count integer
+---@field positions table<any, integer>
+
+---@type table<table, resource.Walk>
+local walks = setmetatable({}, { __mode = "k" })
+
+-- A walk is weak too, as 5.1 would never collect a table that its own keys lead back to.
+local WEAK = { __mode = "kv" }
+
+---@param plain table
+---@param cleared any A key to place in the order though the table no longer has it.
+---@return resource.Walk
+local function start_walk(plain, cleared)
+  local set = {}
+  for key in next, plain do
+    set[key] = true
+  end
+  if cleared ~= nil then
+    set[cleared] = true
+  end
+  local keys, positions = iteration.keys(set), {}
+  for position, key in ipairs(keys) do
+    positions[key] = position
+  end
+  local count = #keys
+  return {
+    count = count,
+    keys = setmetatable(keys, WEAK),
+    positions = setmetatable(positions, WEAK),
+  }
+end
+
+---@param value table|resource.Proxy
+---@param key any
+---@return any, any
+function iteration.next(value, key)
+  if is_proxy(value) then
+    return metatables.next(value, key)
+  end
+  expect_table("next", value)
+  local walk = walks[value]
+  if not (walk and walk.positions[key]) then
+    walk = start_walk(value, key)
+    walks[value] = walk
+  end
+  for position = (walk.positions[key] or 0) + 1, walk.count do
+    key = walk.keys[position]
+    if key ~= nil and value[key] ~= nil then
+      return key, value[key]
+    end
+  end
+  walks[value] = nil
+  return nil
+end
+
+---@param value table|resource.Proxy
+---@return resource.Step, table|resource.Proxy, integer
+function iteration.ipairs(value)
+  if not is_proxy(value) then
+    expect_table("ipairs", value)
+  end
+  return metatables.ipairs(value)
+end
+
+---The length of the run of keys 1, 2, 3 and so on, which unlike `#` is defined for any table.
+---@param value table|resource.Proxy
+---@return integer
+function iteration.len(value)
+  if is_proxy(value) then
+    return #value
+  end
+  expect_table("len", value)
+  local length = 0
+  while value[length + 1] ~= nil do
+    length = length + 1
+  end
+  return length
+end
+
+---A plain table with the values of `proxy` from `first` to `last`, at the same keys.
+---@param proxy resource.Proxy
+---@param first integer
+---@param last integer
+---@return table
+function iteration.slice(proxy, first, last)
+  local slice = {}
+  for position = first, math.min(last, first + #proxy + 1e6) do
+    slice[position] = proxy[position]
+  end
+  return slice
+end
+
+---@param value table|resource.Proxy
+---@param first? integer
+---@param last? integer
+---@return any ...
+function iteration.unpack(value, first, last)
+  first, last = first or 1, last or iteration.len(value)
+  return compat.unpack(
+    is_proxy(value) and iteration.slice(value, first, last) or value,
+    first,
+    last
+  )
+end
+
+return iteration

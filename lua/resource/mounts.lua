@@ -1,0 +1,152 @@
+-- Where files come from: folders, zips, and tables of the host's own functions.
+
+local arguments = require "resource.arguments"
+local core = require "resource.native"
+local errors = require "resource.errors"
+local events = require "resource.life.events"
+local loading = require "resource.life.loading"
+local reloading = require "resource.life.reloading"
+
+local mounts = {}
+
+---A mount that the host reads itself. Its functions are called with a dot, on the Lua thread.
+---@class resource.TableMount
+---@field read fun(name: string): string? The file's bytes, or `nil` if there is none.
+---@field list? fun(dir: string): string[] The whole names of all files below `dir`, or `""`.
+---@field mtime? fun(name: string): number? Any number that changes with the file, for `watch`.
+
+---@class resource.MountOptions
+---@field root? string A folder inside the source, to mount instead of its top.
+---@field at? string A prefix for the mount's names.
+
+---@class resource.Mounted
+---@field source string|resource.TableMount
+---@field root string
+---@field at string
+---@field id integer
+---@field mount resource.Mount
+
+local RULES = { root = arguments.STRING, at = arguments.STRING }
+
+local SOURCE = arguments.rule("a folder, a zip or a table with a read function", function(source)
+  return type(source) == "string" or type(source) == "table" and type(source.read) == "function"
+end)
+
+local RESULT_TYPES = { read = "string", mtime = "number", list = "table" }
+
+---The function through which the native half calls table mounts.
+---@param manager resource.Manager
+---@return resource.Host
+function mounts.new_host(manager)
+  return function(operation, id, name)
+    local source = manager.table_mounts[id]
+    local result
+    if source and source[operation] then
+      local is_ok
+      is_ok, result = events.hold(manager, source[operation], name)
+      if not is_ok then
+        return false, errors.text_of(result)
+      end
+    end
+    if result and type(result) ~= RESULT_TYPES[operation] then
+      local message = "the mount's %s must return a %s or nil, not %s"
+      return false, message:format(operation, RESULT_TYPES[operation], errors.show(result))
+    end
+    return true, result or operation == "list" and {} or nil
+  end
+end
+
+---Makes `list` the mounts, and reloads the files that now come from elsewhere.
+---@param manager resource.Manager
+---@param list resource.Mounted[]
+local function apply(manager, list)
+  local native, table_mounts = {}, {}
+  for position, mounted in ipairs(list) do
+    native[position] = mounted.mount
+    table_mounts[mounted.id] = type(mounted.source) == "table" and mounted.source or nil
+  end
+  manager.io:set_mounts(native)
+  manager.mounts, manager.table_mounts = list, table_mounts
+  loading.restart_all(manager)
+  local present, changed = {}, {}
+  for file in next, manager.active do
+    present[#present + 1] = file
+  end
+  for _, file in ipairs(present) do
+    local version = file.version
+    if
+      version and (not file.source or manager.io:has_changed(manager.host, version.origin, false))
+    then
+      changed[#changed + 1] = file
+    end
+  end
+  reloading.run(manager, changed, {})
+  events.flush(manager)
+end
+
+---@param manager resource.Manager
+---@param is_dropped fun(mounted: resource.Mounted): boolean
+---@return resource.Mounted[]
+local function without(manager, is_dropped)
+  local list = {}
+  for _, mounted in ipairs(manager.mounts) do
+    if not is_dropped(mounted) then
+      list[#list + 1] = mounted
+    end
+  end
+  return list
+end
+
+---@param manager resource.Manager
+---@param source string|resource.TableMount
+---@param options? resource.MountOptions
+function mounts.mount(manager, source, options)
+  arguments.check("mount", "the source", source, SOURCE)
+  options = arguments.options("mount", options, RULES)
+  local is_table = type(source) == "table"
+  for _, name in ipairs({ "list", "mtime" }) do
+    if is_table and source[name] ~= nil then
+      arguments.check("mount", name, source[name], arguments.FUNCTION)
+    end
+  end
+  local root, at = options.root or "", options.at or ""
+  manager.last_mount = manager.last_mount + 1
+  local id = manager.last_mount
+  local mount, cause = core.open_mount(id, not is_table and source or nil, root, at)
+  if not mount then
+    errors.raise("mount: %s", cause)
+  end
+  local list = without(manager, function(other)
+    return other.source == source and other.root == root and other.at == at
+  end)
+  list[#list + 1] = { source = source, root = root, at = at, id = id, mount = mount }
+  apply(manager, list)
+end
+
+---@param manager resource.Manager
+---@param source string|resource.TableMount
+function mounts.unmount(manager, source)
+  local sources = {}
+  local list = without(manager, function(mounted)
+    sources[#sources + 1] = mounted.source
+    return mounted.source == source
+  end)
+  if #list == #manager.mounts then
+    local hint = type(source) == "string" and errors.suggest(source, sources) or ""
+    errors.raise("unmount: %s is not mounted%s", errors.show(source), hint)
+  end
+  apply(manager, list)
+end
+
+---@param manager resource.Manager
+---@param dir? string
+---@return string[]
+function mounts.list(manager, dir)
+  dir = dir == nil and "" or dir
+  arguments.check("list", "the folder", dir, arguments.STRING)
+  return (
+    errors.check(manager.io:list(manager.host, dir --[[@as string]]))
+  )
+end
+
+return mounts

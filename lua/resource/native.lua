@@ -1,0 +1,48 @@
+-- The native half, checked to be the one that these files were written for. It is private.
+
+local VERSION = "0.1.0"
+
+---@class resource.Store: userdata One version of one file, in the binary format.
+---@class resource.Mount: userdata
+---@class resource.ReadOptions: userdata
+
+---@class resource.Origin What a load read, to tell whether another would differ.
+---@field is_empty fun(self): boolean
+
+---@alias resource.Host fun(operation: string, mount: integer, name: string): boolean, any
+---@alias resource.Expand fun(value: any, holder: table?): (string|table)?, string?
+
+---One manager's mounts and pool. A load gives an origin, then a store or `nil` and a message.
+---@class resource.Io
+---@field set_mounts fun(self, mounts: resource.Mount[])
+---@field list fun(self, host: resource.Host, dir: string): string[]?, string?
+---@field load fun(self, host: resource.Host, name, options, map, verify): ...
+---@field has_changed fun(self, host: resource.Host, origin: resource.Origin, is_polling): boolean
+---@field submit fun(self, ticket: integer, priority: number, name, options, map)
+---@field prioritize fun(self, ticket: integer, priority: number)
+---@field cancel fun(self, ticket: integer)
+---@field poll fun(self, host: resource.Host): ...
+---@field take fun(self, host: resource.Host, ticket: integer): ...
+---@field ready fun(self): integer
+---@field set_threads fun(self, threads: integer?)
+---@field close fun(self)
+
+---Each function is described where `src/binding/` defines it.
+---@class resource.Core
+---@field VERSION string
+---@field SYNTAXES string[]
+---@field COLUMN_TYPES string[]
+---@field null lightuserdata
+---@field now fun(): number
+---@field protect fun(work: function, ...): boolean, ...
+---@field new_io fun(): resource.Io
+---@field [string] function
+local core = require "resource.core"
+
+if core.VERSION ~= VERSION then
+  local message = "resource: the Lua files are version %s but the native library is version %s; "
+    .. "remove the stale copy or install again"
+  error(message:format(VERSION, tostring(core.VERSION)), 0)
+end
+
+return core

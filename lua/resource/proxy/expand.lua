@@ -1,0 +1,58 @@
+-- Tells the encoder what to write for a value that is not plain data.
+
+local core = require "resource.native"
+local errors = require "resource.errors"
+local metatables = require "resource.proxy.metatables"
+local nodes = require "resource.proxy.nodes"
+local references = require "resource.proxy.references"
+
+local expand = {}
+
+---Written as a reference, though it stands for a subtree.
+---@class resource.Ref
+---@field private path string
+local Ref = {}
+
+---@param ref resource.Ref
+---@return string
+function Ref.__tostring(ref)
+  return rawget(ref, "path")
+end
+
+---@param proxy resource.Proxy
+---@return resource.Ref
+function expand.ref(proxy)
+  return setmetatable({ path = nodes.path_of(proxy) }, Ref)
+end
+
+---Writes every proxy as a reference.
+---@type resource.Expand
+function expand.to_reference(value)
+  if metatables.is_proxy(value) or getmetatable(value) == Ref then
+    return tostring(value)
+  elseif type(value) == "table" then
+    return nil, "a table with a metatable is a handle, and cannot be stored"
+  end
+  return nil, errors.show(value) .. " cannot be stored"
+end
+
+---Writes references as they are, and other proxies as what `copy` makes of them.
+---@param copy fun(proxy: resource.Proxy): table
+---@return resource.Expand
+function expand.by_copying(copy)
+  local copies = {}
+  return function(value, holder)
+    if not metatables.is_proxy(value) or holder and references.is_one(holder, value) then
+      return expand.to_reference(value)
+    elseif not copies[value] then
+      local is_copied, result = core.protect(copy, value)
+      if not is_copied then
+        return nil, errors.text_of(result)
+      end
+      copies[value] = result
+    end
+    return copies[value]
+  end
+end
+
+return expand

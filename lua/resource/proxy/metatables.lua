@@ -1,0 +1,168 @@
+-- The metatables that proxies wear, and how a proxy is told from any other value.
+
+local compat = require "resource.compat"
+local errors = require "resource.errors"
+local nodes = require "resource.proxy.nodes"
+
+local getmetatable, rawget, type = getmetatable, rawget, type
+local PROXY_TYPE = compat.PROXY_TYPE
+
+local metatables = {}
+
+---@alias resource.Step fun(proxy: resource.Proxy, key: any): any, any
+---@alias resource.Pairs fun(proxy: resource.Proxy): resource.Step, resource.Proxy, nil
+---@alias resource.Len fun(proxy: resource.Proxy): integer
+
+---@param proxy resource.Proxy
+---@param key any
+local function refuse(proxy, key)
+  errors.raise("%s is read-only; use patch to get a changed copy", nodes.path_of(proxy, key))
+end
+
+---@param proxy resource.Proxy
+---@return string
+local function describe(proxy)
+  return nodes.path_of(proxy)
+end
+
+---@param value any
+---@return boolean
+function metatables.is_proxy(value)
+  if type(value) ~= PROXY_TYPE then
+    return false
+  end
+  local meta = getmetatable(value)
+  return type(meta) == "table" and rawget(meta, "__newindex") == refuse
+end
+
+---Whether `value` is a table of data, as opposed to a proxy or a handle.
+---@param value any
+---@return boolean
+function metatables.is_plain(value)
+  return type(value) == "table" and getmetatable(value) == nil
+end
+
+---@type resource.Step
+local function next_in_list(proxy, position)
+  position = (position or 0) + 1
+  local value = proxy[position]
+  if value ~= nil then
+    return position, value
+  end
+  return nil
+end
+
+---@type resource.Pairs
+function metatables.list_pairs(proxy)
+  return next_in_list, proxy, nil
+end
+
+---@param proxy resource.Proxy
+---@return resource.Step, resource.Proxy, integer
+function metatables.ipairs(proxy)
+  return next_in_list, proxy, 0
+end
+
+---The `__pairs` of tables whose keys are 1 to `length`, then what `get_keys` gives on first use.
+---@param length integer
+---@param get_keys fun(): any[]
+---@return resource.Pairs
+function metatables.keyed_pairs(length, get_keys)
+  local first, after
+  ---@type resource.Step
+  local function step(proxy, key)
+    local value
+    -- A key may have gone in a reload since the loop began.
+    repeat
+      if key == nil then
+        key = first
+      else
+        key = after[key]
+      end
+      if key == nil then
+        return nil
+      end
+      value = proxy[key]
+    until value ~= nil
+    return key, value
+  end
+  return function(proxy)
+    if not after then
+      local keys, successors, following = get_keys(), {}, nil
+      for position = #keys, 1, -1 do
+        successors[keys[position]], following = following, keys[position]
+      end
+      for position = length, 1, -1 do
+        successors[position], following = following, position
+      end
+      first, after = following, successors
+    end
+    return step, proxy, nil
+  end
+end
+
+---The `__len` for each length. Short ones are shared.
+---@type table<integer, resource.Len>
+metatables.LENGTHS = setmetatable({}, {
+  __index = function(lengths, length)
+    local function len()
+      return length
+    end
+    if length <= 64 then
+      lengths[length] = len
+    end
+    return len
+  end,
+})
+
+local ZERO = metatables.LENGTHS[0]
+
+-- Each form has no more fields than it needs, as the fifth doubles the size of a metatable.
+
+---@param index table|function
+---@param len resource.Len
+---@param pairs resource.Pairs
+---@return table
+function metatables.new(index, len, pairs)
+  if PROXY_TYPE == "table" then
+    if len == ZERO then
+      return { __index = index, __newindex = refuse, __tostring = describe, __pairs = pairs }
+    end
+  elseif compat.HONOURS_PAIRS then
+    return {
+      __index = index,
+      __newindex = refuse,
+      __tostring = describe,
+      __len = len,
+      __pairs = pairs,
+      __ipairs = metatables.ipairs,
+    }
+  else
+    return { pairs, __index = index, __newindex = refuse, __tostring = describe, __len = len }
+  end
+  return {
+    __index = index,
+    __newindex = refuse,
+    __tostring = describe,
+    __len = len,
+    __pairs = pairs,
+  }
+end
+
+local PAIRS = compat.HONOURS_PAIRS and "__pairs" or 1
+
+---@type resource.Pairs
+function metatables.pairs(proxy)
+  return getmetatable(proxy)[PAIRS](proxy)
+end
+
+---@type resource.Step
+function metatables.next(proxy, key)
+  local step, state = metatables.pairs(proxy)
+  if key ~= nil and state[key] == nil then
+    errors.raise("%s has no key %s to go on from", nodes.path_of(proxy), errors.show(key))
+  end
+  return step(state, key)
+end
+
+return metatables

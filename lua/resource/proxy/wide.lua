@@ -1,0 +1,129 @@
+-- A stored table that fills key by key: a wide one, or one with references or unreadable values.
+
+local core = require "resource.native"
+local errors = require "resource.errors"
+local metatables = require "resource.proxy.metatables"
+local nodes = require "resource.proxy.nodes"
+
+local fill_range, find = core.fill_range, core.find
+local rawget, type = rawget, type
+
+-- Reading in order fills this many entries ahead, at most.
+local MAX_AHEAD = 128
+-- Up to this size a table that is read often is filled whole, so that absent keys cost no call.
+local MAX_WHOLE = 4096
+-- Absent keys that are remembered.
+local MAX_ABSENT = 512
+local KEYS_AT_ONCE = 64
+
+local NONE = {}
+
+---Passes on what a query of the store gave, or raises its cause.
+---@param proxy resource.Proxy
+---@param key any
+---@param result any
+---@param second any
+---@return any, any
+local function check(proxy, key, result, second)
+  if result == nil then
+    errors.raise("%s: %s", nodes.path_of(proxy, key), second)
+  end
+  return result, second
+end
+
+---@param source resource.StoredSource
+---@param at integer
+---@return resource.Pairs
+local function chunked_pairs(source, at)
+  -- `keys[index]` is the key that was given last, and has the position `before + index`.
+  local keys, before, index = NONE, 0, 0
+  ---@type resource.Step
+  local function step(proxy, key)
+    if source.is_released then
+      return metatables.next(proxy, key)
+    end
+    local position = before + index
+    if key == nil or keys[index] ~= key then
+      position = key == nil and 0 or check(proxy, key, find(source.store, at, key))
+      keys = NONE
+    end
+    if keys[index + 1] == nil then
+      keys = check(proxy, nil, core.keys(source.store, at, position + 1, KEYS_AT_ONCE))
+      before, index = position, 0
+    end
+    index = index + 1
+    key = keys[index]
+    if key == nil then
+      return nil
+    end
+    return key, proxy[key]
+  end
+  return function(proxy)
+    return step, proxy, nil
+  end
+end
+
+---@param source resource.StoredSource
+---@param proxy resource.Proxy
+---@param at integer
+---@return table metatable
+return function(source, proxy, at)
+  local store, resolve, cold = source.store, source.resolve, source.cold
+  local length, count = check(proxy, nil, core.measure(store, at))
+  local unfilled, expected, ahead = count, 0, 1
+  local reads_until_whole = count > MAX_WHOLE and math.huge or count <= 64 and 1 or count / 4
+  local absent, absent_count = NONE, MAX_ABSENT
+
+  ---@param cache table
+  ---@param position integer
+  ---@param how_many integer
+  ---@return integer?, string?
+  local function fill(cache, position, how_many)
+    local added, cause = fill_range(store, cache, resolve, cold, proxy, at, position, how_many)
+    unfilled = unfilled - (added or 0)
+    if unfilled == 0 then
+      setmetatable(cache, nil)
+    end
+    return added, cause
+  end
+
+  ---@param key any
+  ---@return integer|false
+  local function position_of(key)
+    if type(key) == "number" and key >= 1 and key <= length and key % 1 == 0 then
+      return key
+    elseif count == length or absent[key] or key == nil or key ~= key then
+      return false
+    end
+    local position = check(proxy, key, find(store, at, key))
+    if not position and type(key) ~= "table" then
+      if absent_count >= MAX_ABSENT then
+        absent, absent_count = {}, 0
+      end
+      absent[key], absent_count = true, absent_count + 1
+    end
+    return position
+  end
+
+  ---@param cache table
+  ---@param key any
+  ---@return any
+  local function miss(cache, key)
+    reads_until_whole = reads_until_whole - 1
+    if reads_until_whole <= 0 then
+      reads_until_whole = math.huge
+      fill(cache, 1, count)
+    end
+    local position = position_of(key)
+    if position then
+      ahead = position == expected and math.min(ahead * 2, MAX_AHEAD) or 1
+      expected = position + ahead
+      check(proxy, key, fill(cache, position, ahead))
+      return rawget(cache, key)
+    end
+    return nil
+  end
+
+  local pairs = count == length and metatables.list_pairs or chunked_pairs(source, at)
+  return metatables.new(setmetatable({}, { __index = miss }), metatables.LENGTHS[length], pairs)
+end

@@ -1,0 +1,173 @@
+-- Registered types, and which of them a file has.
+
+local arguments = require "resource.arguments"
+local core = require "resource.native"
+local errors = require "resource.errors"
+local files = require "resource.files"
+local metatables = require "resource.proxy.metatables"
+
+local types = {}
+
+---How files of one type are read and made ready for use.
+---@class resource.TypeSpec
+---@field syntax? resource.Syntax By the file's extension when absent.
+---@field build? fun(tree: table, name: string): table Data to data; `pack` runs it ahead of time.
+---@field load? fun(tree: table, name: string): table Data to runtime: makes the handles.
+---@field unload? fun(loaded: table, name: string) Called once for each successful `load`.
+---@field mode? "block"|"async" What a read does while the file is not in memory.
+---@field placeholder? table|string What is read meanwhile, and after a failure.
+---@field size? fun(loaded: table): number Bytes, for the memory budget.
+---@field in_use? fun(loaded: table): boolean A veto on eviction.
+---@field sheet? string Read only this sheet of a workbook.
+---@field header? integer The row of a sheet's header; 0 if it has none.
+---@field skip? integer Rows to leave out below the header.
+---@field types? table<string, "string"|"integer"|"float"|"boolean"> By column.
+---@field key? string|string[] The column that keys the records, or several for nested keys.
+---@field encoding? string Of a CSV or TSV file, such as `"gbk"`.
+---@field delimiter? string The character between its cells.
+---@field decimal? "."|"," Its decimal mark.
+
+---@alias resource.Syntax
+---| "binary" | "json" | "lua" | "toml" | "yaml" | "csv" | "tsv" | "xlsx" | "raw" | "image" | "none"
+
+---@class resource.Type: resource.TypeSpec
+---@field options resource.ReadOptions
+---@field is_view? boolean
+
+---@param value any
+---@return boolean
+local function is_column_list(value)
+  if type(value) ~= "table" or next(value) == nil then
+    return false
+  end
+  for position, column in next, value do
+    if type(column) ~= "string" or type(position) ~= "number" or position > #value then
+      return false
+    end
+  end
+  return true
+end
+
+local COLUMN_TYPE = arguments.one_of(core.COLUMN_TYPES)
+
+local RULES = {
+  syntax = arguments.one_of(core.SYNTAXES),
+  build = arguments.FUNCTION,
+  load = arguments.FUNCTION,
+  unload = arguments.FUNCTION,
+  mode = arguments.one_of({ "block", "async" }),
+  placeholder = arguments.rule("a table or a path", function(value)
+    return type(value) == "string" or type(value) == "table" or metatables.is_proxy(value)
+  end),
+  size = arguments.FUNCTION,
+  in_use = arguments.FUNCTION,
+  sheet = arguments.STRING,
+  header = arguments.COUNT,
+  skip = arguments.COUNT,
+  types = arguments.TABLE,
+  key = arguments.rule("a column's name or a list of them", function(value)
+    return type(value) == "string" or is_column_list(value)
+  end),
+  encoding = arguments.STRING,
+  delimiter = arguments.STRING,
+  decimal = arguments.STRING,
+}
+
+---@type resource.Type
+local UNREGISTERED = { options = core.read_options({}) }
+
+---@param tree table
+---@return table
+local function as_it_is(tree)
+  return tree
+end
+
+---Files compare the table of types to know whether theirs may have changed.
+---@param manager resource.Manager
+---@param suffix string
+---@param spec resource.Type
+local function add(manager, suffix, spec)
+  local all = { [suffix] = spec }
+  for own, other in next, manager.types do
+    all[own] = all[own] or other
+  end
+  manager.types = all
+end
+
+---@param manager resource.Manager
+---@param suffix string
+---@param given resource.TypeSpec
+function types.register(manager, suffix, given)
+  arguments.check("register", "the type", suffix, arguments.STRING)
+  local caller = "register " .. errors.show(suffix)
+  if not suffix:find("^%.?[^./\\:?][^/\\:?]*$") then
+    errors.raise('%s: a type is the end of a file\'s name, such as "png"', caller)
+  end
+  arguments.check(caller, "the spec", given, arguments.TABLE)
+  local spec = arguments.options(caller, given, RULES)
+  for column, kind in pairs(spec.types or {}) do
+    arguments.check(caller, "a key of types", column, arguments.STRING)
+    arguments.check(caller, "the type of column " .. errors.show(column), kind, COLUMN_TYPE)
+  end
+  spec.key = type(spec.key) == "string" and { spec.key } or spec.key
+  local options, cause = core.read_options(spec)
+  spec.options = options or errors.raise("%s: %s", caller, cause)
+  if type(spec.placeholder) == "string" then
+    spec.placeholder = files.proxy(manager, caller, spec.placeholder)
+  end
+  if spec.unload or spec.size or spec.in_use then
+    spec.load = spec.load or as_it_is
+  end
+  add(manager, (suffix:lower():gsub("^%.", "")), spec)
+end
+
+---Adds a kind of file that is made from others, not read: those whose names end in `suffix`, which
+---starts with `?`. A view follows reloads as any dependent does, and is left out of events.
+---@param manager resource.Manager
+---@param suffix string
+---@param make fun(name: string): table Is given the name without the suffix.
+function types.add_view(manager, suffix, make)
+  add(manager, suffix, {
+    is_view = true,
+    options = core.read_options({ syntax = "none" }),
+    load = function(_, name)
+      return make(name:sub(1, -#suffix - 1))
+    end,
+  })
+end
+
+---@param manager resource.Manager
+---@param name string
+---@return resource.Type
+function types.of_name(manager, name)
+  local all = manager.types
+  if next(all) == nil then
+    return UNREGISTERED
+  end
+  local view = all[name:match("%?[^?./]*$")]
+  if view then
+    return view
+  end
+  local suffix = name:lower():match("%.([^/]*)$")
+  while suffix do
+    local stem, extension = suffix:match("^(.*)%.([^.]*)$")
+    local spec = all[suffix] or stem and all[stem] and core.syntax_of(extension) and all[stem]
+    if spec then
+      return spec
+    end
+    suffix = suffix:match("%.(.*)$")
+  end
+  return UNREGISTERED
+end
+
+---@param file resource.File
+---@return resource.Type
+function types.of(file)
+  local manager = file.manager
+  if file.spec_of ~= manager.types then
+    file.spec, file.spec_of = types.of_name(manager, file.name), manager.types
+  end
+  return file.spec
+end
+
+return types

@@ -1,0 +1,105 @@
+-- A manager of its own and a temporary folder, for each spec.
+
+local resource = require "resource"
+
+local sandbox = {}
+
+sandbox.HAS_INTEGERS = math.type ~= nil
+
+local function quote(text)
+  return "'" .. text:gsub("'", "'\\''") .. "'"
+end
+sandbox.quote = quote
+
+--- Runs a shell command, and returns its output and its exit status.
+function sandbox.shell(command)
+  local pipe = assert(io.popen("(" .. command .. ') 2>&1; echo "\n$?"'))
+  local output, status = pipe:read("*a"):match("^(.*)\n(%d+)\n$")
+  pipe:close()
+  return output, tonumber(status)
+end
+
+function sandbox.read_file(path)
+  local file = assert(io.open(path, "rb"))
+  local bytes = file:read("*a")
+  file:close()
+  return bytes
+end
+
+function sandbox.write_file(path, bytes)
+  local file = io.open(path, "wb")
+  if not file then
+    sandbox.shell("mkdir -p " .. quote(path:match("^(.*)/")))
+    file = assert(io.open(path, "wb"))
+  end
+  file:write(bytes)
+  file:close()
+end
+
+--- The string that `work` raises. Fails if it raises nothing, or no string.
+function sandbox.error_of(work, ...)
+  local is_ok, raised = pcall(work, ...)
+  assert(not is_ok, "expected an error")
+  assert(type(raised) == "string", "expected a string, not " .. tostring(raised))
+  return raised
+end
+
+--- Fails unless `text` holds every one of the plain strings after it.
+function sandbox.mentions(text, ...)
+  for _, part in ipairs({ ... }) do
+    assert(text:find(part, 1, true), ("expected %q in %q"):format(part, text))
+  end
+end
+
+--- The Lua heap in kilobytes, after collecting.
+function sandbox.heap()
+  collectgarbage()
+  collectgarbage()
+  return collectgarbage("count")
+end
+
+--- Plain tables from reading `value` key by key, as game code would.
+function sandbox.walk(value)
+  if not resource.is_proxy(value) then
+    return value
+  end
+  local plain = {}
+  for key, own in resource.pairs(value) do
+    plain[key] = sandbox.walk(own)
+  end
+  return plain
+end
+
+--- A manager with a new folder mounted. `box.close()` removes both.
+function sandbox.new(options)
+  local folder = sandbox.shell("mktemp -d"):gsub("\n$", "")
+  local box = { resource = resource.new(options), folder = folder }
+  box.resource.mount(folder)
+
+  function box.path(name)
+    return folder .. "/" .. name
+  end
+
+  --- Writes a string as it is, and any other value in the syntax of the name.
+  function box.write(name, content)
+    if type(content) == "string" then
+      sandbox.write_file(box.path(name), content)
+    else
+      box.resource.save(box.path(name), content)
+    end
+    return box.resource.proxy(name)
+  end
+
+  function box.remove(name)
+    assert(os.remove(box.path(name)))
+  end
+
+  function box.close()
+    box.resource.close()
+    sandbox.shell("rm -rf " .. quote(folder))
+  end
+
+  return box
+end
+
+return sandbox

@@ -1,0 +1,86 @@
+//! Lua values to bytes and back.
+
+use mlua::{BString, Function, Lua, LuaString, Table, Value};
+
+use super::answer::Answer;
+use super::names::os_path;
+use super::raw;
+use crate::bytes::Bytes;
+use crate::document::Document;
+use crate::format::{self, Tree};
+use crate::syntax::{self, SheetOptions, Syntax};
+use crate::{panics, storage};
+
+pub fn add_functions(lua: &Lua, core: &Table) -> mlua::Result<()> {
+    core.set("SYNTAXES", Syntax::NAMES)?;
+    let of_extension = |_: &Lua, extension: BString| {
+        Ok(str::from_utf8(&extension).ok().and_then(Syntax::of_extension).map(Syntax::name))
+    };
+    core.set("syntax_of", lua.create_function(of_extension)?)?;
+    core.set("encode", lua.create_function(encode)?)?;
+    core.set("save", lua.create_function(save)?)?;
+    core.set("store", lua.create_function(store)?)?;
+    core.set("parse", lua.create_function(parse)?)
+}
+
+pub fn syntax_named(name: &str) -> Result<Syntax, String> {
+    Syntax::named(name).ok_or_else(|| format!("unknown syntax {name:?}"))
+}
+
+fn write(tree: &Tree, syntax: &str) -> Result<Vec<u8>, String> {
+    match syntax_named(syntax)? {
+        Syntax::Binary => format::write(tree, false).map_err(|error| error.to_string()),
+        text => syntax::write(text, tree).map_err(|error| error.to_string()),
+    }
+}
+
+/// `encode(value, expand, syntax) -> bytes`
+fn encode(
+    lua: &Lua,
+    (value, expand, syntax): (Value, Function, String),
+) -> mlua::Result<Answer<BString>> {
+    let tree = raw::tree(lua, value, expand)?;
+    Ok(Answer(tree.and_then(|tree| write(&tree, &syntax)).map(BString::from)))
+}
+
+/// `save(value, expand, syntax, os_path) -> true`
+fn save(
+    lua: &Lua,
+    (value, expand, syntax, path): (Value, Function, String, BString),
+) -> mlua::Result<Answer<bool>> {
+    let path = os_path(path);
+    let bytes = raw::tree(lua, value, expand)?.and_then(|tree| write(&tree, &syntax));
+    let bytes = bytes.map_err(|cause| format!("{}: {cause}", path.display()));
+    Ok(Answer(bytes.and_then(|bytes| storage::save(&path, &bytes)).map(|()| true)))
+}
+
+pub fn answer_store(lua: &Lua, document: Result<Document, String>) -> mlua::Result<Answer<Value>> {
+    Ok(Answer(match document {
+        Ok(document) => Ok(raw::store(lua, document)?),
+        Err(message) => Err(message),
+    }))
+}
+
+fn document_of(tree: Tree) -> Result<Document, String> {
+    Document::from_tree(&tree).map_err(|error| error.to_string())
+}
+
+/// `store(value, expand) -> store`
+fn store(lua: &Lua, (value, expand): (Value, Function)) -> mlua::Result<Answer<Value>> {
+    answer_store(lua, raw::tree(lua, value, expand)?.and_then(document_of))
+}
+
+/// `parse(bytes, syntax) -> store`. The binary magic wins over the syntax.
+fn parse(lua: &Lua, (text, syntax): (LuaString, String)) -> mlua::Result<Answer<Value>> {
+    let text = text.as_bytes();
+    let parse = || {
+        let bytes = Bytes::copy_of(&text).ok_or("not enough memory")?;
+        if format::is_binary(&text) {
+            let verified = |document: Document| document.verify_blocks().map(|()| document);
+            return Document::open(bytes).and_then(verified).map_err(|error| error.to_string());
+        }
+        let tree = syntax::parse(syntax_named(&syntax)?, &bytes, &SheetOptions::default());
+        document_of(tree.map_err(|error| error.to_string())?)
+    };
+    answer_store(lua, panics::catch(parse).flatten())
+}

@@ -1,0 +1,140 @@
+//! One manager's mounts and pool.
+//!
+//! Methods that may reach a table mount take the host function first. They borrow nothing
+//! exclusively while it runs, so it may use the manager in its turn.
+
+use std::cell::RefCell;
+use std::sync::Arc;
+
+use mlua::{
+    BString, Function, IntoLuaMulti, Lua, MultiValue, Table, UserData, UserDataMethods, UserDataRef,
+};
+
+use super::answer::Answer;
+use super::convert::answer_store;
+use super::host::LuaHost;
+use super::names::os_path;
+use super::options::ReadOptions;
+use crate::load::{self, Options, Origin, Outcome};
+use crate::path;
+use crate::pool::{Poll, Pool};
+use crate::storage::{Mount, Mounts};
+
+pub struct Io {
+    mounts: RefCell<Mounts>,
+    pool: Pool,
+}
+
+struct LuaMount(Arc<Mount>);
+
+impl UserData for LuaMount {}
+
+struct LuaOrigin(Origin);
+
+impl UserData for LuaOrigin {
+    fn add_methods<M: UserDataMethods<Self>>(methods: &mut M) {
+        methods.add_method("is_empty", |_, origin, ()| Ok(origin.0.is_empty()));
+    }
+}
+
+pub fn add_functions(lua: &Lua, core: &Table) -> mlua::Result<()> {
+    let new_io = |_: &Lua, ()| Ok(Io { mounts: Mounts::new(vec![]).into(), pool: Pool::new(None) });
+    core.set("new_io", lua.create_function(new_io)?)?;
+    core.set("open_mount", lua.create_function(open_mount)?)
+}
+
+fn utf8(text: &BString) -> Result<&str, String> {
+    str::from_utf8(text).map_err(|_| format!("{}: must be UTF-8 text", path::printable(text)))
+}
+
+/// `open_mount(id, os_path or nil, root, at) -> mount`
+fn open_mount(
+    _: &Lua,
+    (id, source, root, at): (u32, Option<BString>, BString, BString),
+) -> mlua::Result<Answer<LuaMount>> {
+    let open = || match source {
+        Some(source) => Mount::open(id, &os_path(source), utf8(&root)?, utf8(&at)?),
+        None => Mount::hosted(id, utf8(&root)?, utf8(&at)?),
+    };
+    Ok(Answer(open().map(|mount| LuaMount(mount.into()))))
+}
+
+/// `origin, store`, or `origin, nil, message`.
+fn results(lua: &Lua, outcome: Outcome) -> mlua::Result<MultiValue> {
+    (LuaOrigin(outcome.origin), answer_store(lua, outcome.result)?).into_lua_multi(lua)
+}
+
+type OptionsRef = UserDataRef<ReadOptions>;
+
+impl Io {
+    pub fn mounts(&self) -> Mounts {
+        self.mounts.borrow().clone()
+    }
+}
+
+impl UserData for Io {
+    fn add_methods<M: UserDataMethods<Self>>(methods: &mut M) {
+        add_reading(methods);
+        add_background(methods);
+    }
+}
+
+fn add_reading(methods: &mut impl UserDataMethods<Io>) {
+    methods.add_method("set_mounts", |_, io, list: Table| {
+        let mount = |own: mlua::Result<UserDataRef<LuaMount>>| Ok(Arc::clone(&own?.0));
+        let mounts = list.sequence_values().map(mount).collect::<mlua::Result<_>>()?;
+        io.mounts.replace(Mounts::new(mounts));
+        Ok(())
+    });
+    methods.add_method("list", |lua, io, (function, dir): (Function, BString)| {
+        let host = LuaHost { lua, function };
+        Ok(Answer(utf8(&dir).and_then(|dir| io.mounts().list(dir, &host))))
+    });
+    type Load = (Function, String, OptionsRef, bool, bool);
+    methods.add_method("load", |lua, io, (function, name, options, map, verify): Load| {
+        let options = Options { map, verify, ..options.0.clone() };
+        results(lua, load::load(&io.mounts(), &name, &options, &LuaHost { lua, function }))
+    });
+    type Changed = (Function, UserDataRef<LuaOrigin>, bool);
+    methods.add_method("has_changed", |lua, io, (function, origin, polling): Changed| {
+        Ok(origin.0.changed(&io.mounts(), &LuaHost { lua, function }, polling))
+    });
+}
+
+fn add_background(methods: &mut impl UserDataMethods<Io>) {
+    type Submit = (u64, f64, String, OptionsRef, bool);
+    methods.add_method("submit", |_, io, (ticket, priority, name, options, map): Submit| {
+        let options = Options { map, verify: true, ..options.0.clone() };
+        io.pool.submit(ticket, priority, io.mounts(), name, options);
+        Ok(())
+    });
+    methods.add_method("prioritize", |_, io, (ticket, priority)| {
+        io.pool.prioritize(ticket, priority);
+        Ok(())
+    });
+    methods.add_method("cancel", |_, io, ticket| {
+        io.pool.cancel(ticket);
+        Ok(())
+    });
+    // Nothing when idle, `true` after other work, or a ticket and the results of its load.
+    methods.add_method("poll", |lua, io, function| {
+        match io.pool.poll(&LuaHost { lua, function }) {
+            Poll::Idle => Ok(MultiValue::new()),
+            Poll::Worked => true.into_lua_multi(lua),
+            Poll::Done(ticket, outcome) => (ticket, results(lua, outcome)?).into_lua_multi(lua),
+        }
+    });
+    methods.add_method("take", |lua, io, (function, ticket)| {
+        let outcome = io.pool.take(ticket, &LuaHost { lua, function });
+        outcome.map_or(Ok(MultiValue::new()), |outcome| results(lua, outcome))
+    });
+    methods.add_method("ready", |_, io, ()| Ok(io.pool.ready()));
+    methods.add_method("set_threads", |_, io, threads| {
+        io.pool.set_threads(threads);
+        Ok(())
+    });
+    methods.add_method("close", |_, io, ()| {
+        io.pool.close();
+        Ok(())
+    });
+}

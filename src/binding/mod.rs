@@ -1,0 +1,23 @@
+//! `resource.core`, the private native half of the Lua module. `lua/resource/native.lua` lists it.
+
+mod answer;
+mod convert;
+mod entry;
+mod host;
+mod io;
+mod names;
+mod options;
+mod raw;
+
+use mlua::{LightUserData, Lua, Table};
+
+fn core(lua: &Lua) -> mlua::Result<Table> {
+    let core = raw::functions(lua)?;
+    core.set("VERSION", env!("CARGO_PKG_VERSION"))?;
+    core.set("null", LightUserData(std::ptr::null_mut()))?;
+    names::add_functions(lua, &core)?;
+    convert::add_functions(lua, &core)?;
+    options::add_functions(lua, &core)?;
+    io::add_functions(lua, &core)?;
+    Ok(core)
+}

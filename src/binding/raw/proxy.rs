@@ -1,0 +1,267 @@
+//! The object that is a proxy. `lua/resource/nodes.lua` explains how proxies are linked.
+
+use std::ffi::c_int;
+
+use object::{proxy_key, relink};
+pub use object::{push_link, push_proxy};
+
+use super::stack::{Slot, Stack};
+use crate::format::Key;
+
+/// The slots of a node, as in `nodes.lua`.
+pub mod node {
+    pub const PROXY: usize = 1;
+    pub const PARENT: usize = 2;
+    pub const AT: usize = 3;
+    pub const META: usize = 4;
+}
+
+/// A table whose one entry is `[node] = key`.
+#[cfg(not(any(feature = "lua51", feature = "lua52")))]
+mod object {
+    use super::{Key, Slot, Stack};
+
+    /// Takes the key from `slot` if there is one, which saves making the Lua string again.
+    #[inline]
+    pub fn push_proxy(stack: Stack, node: Slot, key: Key<'_>, slot: Option<Slot>, cold: Slot) {
+        stack.push_table(0, 1);
+        stack.push_copy(node);
+        slot.map_or_else(|| stack.push_key(key), |slot| stack.push_copy(slot));
+        stack.raw_set(-3);
+        stack.push_copy(cold);
+        stack.set_metatable(-2);
+    }
+
+    /// Pushes the node and one more value, for [`proxy_key`], unless `proxy` is none.
+    #[inline]
+    pub fn push_link(stack: Stack, proxy: Slot) -> bool {
+        if stack.is_table(proxy) {
+            stack.push_nil();
+            // `rawset` may have put other entries there.
+            while stack.next(proxy) {
+                if stack.is_table(-2) {
+                    return true;
+                }
+                stack.pop(1);
+            }
+        }
+        false
+    }
+
+    /// The key of `proxy`, whose link was pushed at `link`.
+    #[inline]
+    pub fn proxy_key<'s>(stack: Stack, _proxy: Slot, link: Slot) -> Option<Key<'s>> {
+        stack.key(link + 1)
+    }
+
+    /// Links `proxy` to the node at the top instead.
+    #[inline]
+    pub fn relink(stack: Stack, proxy: Slot, link: Slot) {
+        stack.push_copy(link);
+        stack.push_nil();
+        stack.raw_set(proxy);
+        stack.push_copy(-1);
+        stack.push_copy(link + 1);
+        stack.raw_set(proxy);
+    }
+}
+
+/// A userdata that holds its key, with the node as its environment.
+#[cfg(any(feature = "lua51", feature = "lua52"))]
+mod object {
+    use super::{Key, Slot, Stack};
+    use crate::binding::raw::userdata::Kind;
+
+    /// A string key follows as the tail.
+    #[derive(Clone, Copy)]
+    enum OwnKey {
+        Int(i64),
+        Float(f64),
+        Bool(bool),
+        Str,
+    }
+
+    impl Kind for OwnKey {
+        const MARK: u64 = 0x7265_735F_9B1D_E201;
+    }
+
+    #[inline]
+    pub fn push_proxy(stack: Stack, node: Slot, key: Key<'_>, _slot: Option<Slot>, cold: Slot) {
+        let (own, tail) = match key {
+            Key::Int(int) => (OwnKey::Int(int), &[][..]),
+            Key::Float(float) => (OwnKey::Float(float), &[][..]),
+            Key::Bool(truth) => (OwnKey::Bool(truth), &[][..]),
+            Key::Str(text) => (OwnKey::Str, text),
+        };
+        stack.push_marked(|| own, tail);
+        stack.push_copy(node);
+        stack.attach(-2);
+        stack.push_copy(cold);
+        stack.set_metatable(-2);
+    }
+
+    #[inline]
+    pub fn push_link(stack: Stack, proxy: Slot) -> bool {
+        let is_proxy = stack.marked::<OwnKey>(proxy).is_some();
+        if is_proxy {
+            stack.push_attached(proxy);
+            stack.expect_table(-1);
+            stack.push_nil();
+        }
+        is_proxy
+    }
+
+    #[inline]
+    pub fn proxy_key<'s>(stack: Stack, proxy: Slot, _link: Slot) -> Option<Key<'s>> {
+        stack.marked(proxy).map(|(&own, tail)| match own {
+            OwnKey::Int(int) => Key::Int(int),
+            OwnKey::Float(float) => Key::Float(float),
+            OwnKey::Bool(truth) => Key::Bool(truth),
+            OwnKey::Str => Key::Str(tail),
+        })
+    }
+
+    #[inline]
+    pub fn relink(stack: Stack, proxy: Slot, _link: Slot) {
+        stack.push_copy(-1);
+        stack.attach(proxy);
+    }
+}
+
+/// A proxy whose link is on the stack.
+#[derive(Clone, Copy)]
+pub struct Linked {
+    pub proxy: Slot,
+    /// Its own node if it has one, else its parent's.
+    pub node: Slot,
+    pub is_own: bool,
+}
+
+impl Linked {
+    /// Pushes two values, or none if `proxy`, which counts from the bottom, is no proxy.
+    #[inline]
+    pub fn of(stack: Stack, proxy: Slot) -> Option<Self> {
+        push_link(stack, proxy).then(|| {
+            let node = stack.top() - 1;
+            stack.raw_get_at(node, node::PROXY);
+            let is_own = stack.is_same(-1, proxy);
+            stack.pop(1);
+            Self { proxy, node, is_own }
+        })
+    }
+
+    #[inline]
+    pub fn expect(stack: Stack, proxy: Slot) -> Self {
+        Self::of(stack, proxy).unwrap_or_else(|| stack.raise("a proxy was expected"))
+    }
+
+    #[inline]
+    pub fn key<'s>(self, stack: Stack) -> Option<Key<'s>> {
+        proxy_key(stack, self.proxy, self.node)
+    }
+
+    /// Gives the proxy a node of its own, if it has none yet, and puts that in the node's slot.
+    #[inline]
+    pub fn own_node(&mut self, stack: Stack) -> Slot {
+        if !self.is_own {
+            stack.push_table(node::META, 0);
+            stack.push_copy(self.proxy);
+            stack.raw_set_at(-2, node::PROXY);
+            stack.push_copy(self.node);
+            stack.raw_set_at(-2, node::PARENT);
+            relink(stack, self.proxy, self.node);
+            stack.replace(self.node);
+            self.is_own = true;
+        }
+        self.node
+    }
+
+    /// Pushes the parent's node, which a root lacks.
+    fn push_parent(self, stack: Stack) {
+        if self.is_own {
+            stack.raw_get_at(self.node, node::PARENT);
+        } else {
+            stack.push_copy(self.node);
+        }
+    }
+}
+
+/// `new_proxy(node, key, cold) -> proxy`
+pub fn new_proxy(stack: Stack) -> c_int {
+    stack.expect_table(1);
+    stack.expect_table(3);
+    let key = stack.key(2).unwrap_or_else(|| stack.raise("a key was expected"));
+    push_proxy(stack, 1, key, Some(2), 3);
+    1
+}
+
+/// `node_of(proxy) -> node`: its own, or else its parent's.
+pub fn node_of(stack: Stack) -> c_int {
+    Linked::expect(stack, 1);
+    stack.pop(1);
+    1
+}
+
+/// `own_node(proxy) -> node`
+pub fn own_node(stack: Stack) -> c_int {
+    Linked::expect(stack, 1).own_node(stack);
+    stack.pop(1);
+    1
+}
+
+/// `parent_of(proxy) -> parent's node or nil, key`
+pub fn parent_of(stack: Stack) -> c_int {
+    let linked = Linked::expect(stack, 1);
+    linked.push_parent(stack);
+    linked.key(stack).map_or_else(|| stack.push_nil(), |key| stack.push_key(key));
+    2
+}
+
+/// `wear(proxy, metatable)`
+pub fn wear(stack: Stack) -> c_int {
+    stack.set_top(2);
+    stack.expect_table(2);
+    stack.set_metatable(1);
+    0
+}
+
+/// `cool(proxy, cold) -> node`: swaps in the file's metatable, and keeps the warm one in the node.
+pub fn cool(stack: Stack) -> c_int {
+    stack.expect_table(2);
+    let node = Linked::expect(stack, 1).own_node(stack);
+    if stack.push_metatable(1) && !stack.is_same(-1, 2) {
+        stack.raw_set_at(node, node::META);
+        stack.push_copy(2);
+        stack.set_metatable(1);
+    }
+    stack.set_top(node);
+    1
+}
+
+/// `keep_children(cache, node) -> entries left, entries before`: removes all but its children.
+pub fn keep_children(stack: Stack) -> c_int {
+    const KEY: Slot = 3;
+    const VALUE: Slot = 4;
+    stack.set_top(2);
+    stack.expect_table(1);
+    let (mut kept, mut total) = (0, 0);
+    stack.push_nil();
+    while stack.next(1) {
+        let is_child = Linked::of(stack, VALUE).is_some_and(|linked| {
+            linked.push_parent(stack);
+            stack.is_same(-1, 2) && linked.key(stack) == stack.key(KEY)
+        });
+        stack.set_top(KEY);
+        total += 1;
+        if is_child {
+            kept += 1;
+        } else {
+            stack.push_copy(KEY);
+            stack.push_nil();
+            stack.raw_set(1);
+        }
+    }
+    stack.push_size(kept);
+    stack.push_size(total);
+    2
+}
