@@ -66,6 +66,7 @@ end
 ---@field keys any[]
 ---@field count integer
 ---@field positions table<any, integer>
+---@field open integer Loops that have begun and not ended. They share one order.
 
 ---@type table<table, resource.Walk>
 local walks = setmetatable({}, { __mode = "k" })
@@ -90,10 +91,23 @@ local function start_walk(plain, cleared)
   end
   local count = #keys
   return {
+    open = 0,
     count = count,
     keys = setmetatable(keys, WEAK),
     positions = setmetatable(positions, WEAK),
   }
+end
+
+---@param walk resource.Walk
+---@param plain table
+---@return boolean
+local function has_every_key(walk, plain)
+  for key in next, plain do
+    if not walk.positions[key] then
+      return false
+    end
+  end
+  return true
 end
 
 ---@param value table|resource.Proxy
@@ -105,17 +119,19 @@ function iteration.next(value, key)
   end
   expect_table("next", value)
   local walk = walks[value]
-  if not (walk and walk.positions[key]) then
+  if not (walk and (walk.positions[key] or key == nil and has_every_key(walk, value))) then
     walk = start_walk(value, key)
     walks[value] = walk
   end
+  walk.open = walk.open + (key == nil and 1 or 0)
   for position = (walk.positions[key] or 0) + 1, walk.count do
     key = walk.keys[position]
     if key ~= nil and value[key] ~= nil then
       return key, value[key]
     end
   end
-  walks[value] = nil
+  walk.open = walk.open - 1
+  walks[value] = walk.open > 0 and walk or nil
   return nil
 end
 

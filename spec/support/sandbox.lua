@@ -44,6 +44,13 @@ function sandbox.error_of(work, ...)
   return raised
 end
 
+--- The string that reading `proxy[key]` raises.
+function sandbox.error_reading(proxy, key)
+  return sandbox.error_of(function()
+    return proxy[key]
+  end)
+end
+
 --- Fails unless `text` holds every one of the plain strings after it.
 function sandbox.mentions(text, ...)
   for _, part in ipairs({ ... }) do
@@ -88,6 +95,33 @@ function sandbox.new(options)
       box.resource.save(box.path(name), content)
     end
     return box.resource.proxy(name)
+  end
+
+  --- Lets `seconds` of game time pass, one at a time.
+  function box.pass(seconds)
+    for _ = 1, seconds do
+      box.resource.update(1)
+    end
+  end
+
+  --- Calls `update` until no load is in flight, without letting game time pass.
+  function box.settle()
+    local give_up = os.time() + 120
+    repeat
+      box.resource.update(0)
+      assert(os.time() < give_up, "a load never finished")
+    until box.resource.stats().loading == 0
+  end
+
+  --- A list that gets "event name" for every event from now on.
+  function box.record_events()
+    local log = {}
+    for _, event in ipairs({ "load", "unload", "reload", "error" }) do
+      box.resource.on(event, function(name)
+        log[#log + 1] = event .. " " .. name
+      end)
+    end
+    return log
   end
 
   function box.remove(name)
