@@ -38,17 +38,49 @@ function values.plain(proxy)
   return plain
 end
 
+---A copy of one level of a runtime table, in which references stay references.
+---@param original table
+---@return table
+function values.shallow_copy(original)
+  local level = {}
+  for key, value in next, original do
+    level[key] = value
+  end
+  references.carry(original, level)
+  return level
+end
+
+---@param level table The entries of `proxy`.
+---@param proxy resource.Proxy
+local function mark_references(level, proxy)
+  for key, value in next, level do
+    if is_proxy(value) and not nodes.is_child(value, proxy, key) then
+      references.mark(level, value)
+    end
+  end
+end
+
+---The caches whose references have been marked.
+---@type table<table, true>
+local is_marked = setmetatable({}, { __mode = "k" })
+
 ---A runtime table with the proxy's first level. Its subtrees stay proxies.
 ---@param proxy resource.Proxy
 ---@return table
 function values.first_level(proxy)
+  local cache = metatables.complete_cache(proxy)
+  if cache then
+    if not is_marked[cache] then
+      mark_references(cache, proxy)
+      is_marked[cache] = true
+    end
+    return values.shallow_copy(cache)
+  end
   local target, level = access.require(proxy), {}
   for key, value in metatables.pairs(target) do
     level[key] = value
-    if is_proxy(value) and not nodes.is_child(value, target, key) then
-      references.mark(level, value)
-    end
   end
+  mark_references(level, target)
   return level
 end
 

@@ -15,9 +15,12 @@ local MAX_REPEATED_ENTRIES = 2 ^ 23
 
 ---@param root table
 ---@param place string What messages call `root`.
----@param copy_proxy? fun(proxy: resource.Proxy): table Without it, every proxy is a reference.
+---@param copy_proxy? fun(proxy: resource.Proxy, holder: table): table Without it, every proxy is a
+---reference.
+---@param replace? fun(inner: table, trail: any[], depth: integer): table? May give what stands for
+---a table below the root, in place of its copy. The first `depth` keys of `trail` lead to it.
 ---@return table
-return function(root, place, copy_proxy)
+return function(root, place, copy_proxy, replace)
   local is_open, trail, repeated = {}, {}, 0
 
   ---@param original table
@@ -36,10 +39,10 @@ return function(root, place, copy_proxy)
     for key, value in next, original do
       if is_plain(value) then
         trail[depth] = key
-        value = copy(value, depth + 1)
+        value = replace and replace(value, trail, depth) or copy(value, depth + 1)
       elseif is_proxy(value) then
         if copy_proxy and not references.is_one(original, value) then
-          value = copy_proxy(value)
+          value = copy_proxy(value, result)
         else
           references.mark(result, value)
         end

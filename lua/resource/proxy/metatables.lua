@@ -42,6 +42,14 @@ function metatables.is_plain(value)
   return type(value) == "table" and getmetatable(value) == nil
 end
 
+---The cache of a warm proxy, if it holds every entry. It is not to be kept or changed.
+---@param proxy resource.Proxy
+---@return table?
+function metatables.complete_cache(proxy)
+  local cache = getmetatable(proxy).__index
+  return type(cache) == "table" and getmetatable(cache) == nil and cache or nil
+end
+
 ---@type resource.Step
 local function next_in_list(proxy, position)
   position = (position or 0) + 1

@@ -20,6 +20,18 @@ function references.mark(holder, proxy)
   end
 end
 
+---Gives `copy`, which has the entries of `original`, its marks too.
+---@param original table
+---@param copy table
+function references.carry(original, copy)
+  local proxies = marked[original]
+  if proxies then
+    for proxy in next, proxies do
+      references.mark(copy, proxy)
+    end
+  end
+end
+
 ---Whether `proxy`, found in `holder`, is a reference. A whole file always is.
 ---@param holder table
 ---@param proxy resource.Proxy
