@@ -17,6 +17,7 @@ local managers = require "resource.manager"
 local metatables = require "resource.proxy.metatables"
 local mounts = require "resource.mounts"
 local nodes = require "resource.proxy.nodes"
+local patch = require "resource.patch"
 local reloading = require "resource.life.reloading"
 local types = require "resource.types"
 local values = require "resource.values"
@@ -172,6 +173,9 @@ local function new(settings)
   end
 
   -- Values ----------------------------------------------------------------------------------------
+
+  ---A changed copy of a proxy, or a runtime table changed in place. All or nothing.
+  resource.patch = patch
 
   ---Fresh plain tables, all the way down. References stay proxies.
   resource.copy = values.copy

@@ -1,0 +1,51 @@
+-- Holds back writes to runtime tables until a whole patch is known to be good.
+--
+-- A draft has the changed entries, and reads the others from its table. One without a metatable
+-- has every entry, so what it lacks is removed.
+
+local references = require "resource.proxy.references"
+
+local drafts = {}
+
+---@alias resource.Drafts table<table, table> The draft of each table.
+
+---@param all resource.Drafts
+---@param original table
+---@return table draft
+function drafts.open(all, original)
+  all[original] = all[original] or setmetatable({}, { __index = original })
+  return all[original]
+end
+
+---Gives a draft every entry, so that it can be walked. Any other level has them already.
+---@param level table
+---@return table level
+function drafts.complete(level)
+  local meta = getmetatable(level)
+  if meta then
+    setmetatable(level, nil)
+    for key, value in next, meta.__index do
+      if level[key] == nil then
+        level[key] = value
+      end
+    end
+  end
+  return level
+end
+
+---@param all resource.Drafts
+function drafts.commit(all)
+  for original, draft in next, all do
+    if not getmetatable(draft) then
+      for key in next, original do
+        original[key] = draft[key]
+      end
+    end
+    for key, value in next, draft do
+      rawset(original, key, value)
+    end
+    references.carry(draft, original)
+  end
+end
+
+return drafts
