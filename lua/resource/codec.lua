@@ -21,6 +21,12 @@ local WRITABLE = arguments.one_of({ "binary", "json", "lua" })
 local READABLE = arguments.one_of(core.SYNTAXES)
 
 ---@param value any
+---@return boolean
+local function is_indexable(value)
+  return type(value) == "table" or metatables.is_proxy(value)
+end
+
+---@param value any
 ---@param syntax? "binary"|"json"|"lua"
 ---@return string
 function codec.encode(value, syntax)
@@ -37,7 +43,7 @@ function codec.save(os_path, value)
   local syntax = core.syntax_of(os_path:match("%.([^./\\]*)$") or "") or "binary"
   if not WRITABLE.accepts(syntax) then
     errors.raise("save: %s: %s cannot be written; json, lua and binary can", os_path, syntax)
-  elseif not (type(value) == "table" or metatables.is_proxy(value)) then
+  elseif not is_indexable(value) then
     errors.raise(
       "save: %s: the root of a file must be a table, not %s",
       os_path,
@@ -64,10 +70,10 @@ local function link_inner(root, inner)
     end
     local value = hops < 100 and link.holder and root or nil
     for _, key in ipairs(select(2, core.parse_path(link.path, NAMELESS)) or {}) do
-      value = (type(value) == "table" or metatables.is_proxy(value)) and value[key] or nil
+      value = value and is_indexable(value) and value[key] or nil
       value = inner[value] and resolve(value, hops + 1) or value
     end
-    if not (type(value) == "table" or metatables.is_proxy(value)) then
+    if not is_indexable(value) then
       errors.raise("decode: bad $ref: %s leads to no table", errors.show(link.path))
     end
     link.target = value

@@ -25,6 +25,7 @@ end
 
 ---@param message string A format, if there are more arguments.
 ---@param ... any
+---@return any ... Never; declared so that a call may stand where a value is expected.
 function errors.raise(message, ...)
   error(select("#", ...) > 0 and message:format(...) or message, level_to_blame())
 end

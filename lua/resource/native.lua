@@ -10,7 +10,7 @@ local VERSION = "0.1.0"
 ---@field is_empty fun(self): boolean
 
 ---@alias resource.Host fun(operation: string, mount: integer, name: string): boolean, any
----@alias resource.Expand fun(value: any, holder: table?): (string|table)?, string?
+---@alias resource.Expand fun(value: any, holder: table?): any, string?
 
 ---One manager's mounts and pool. A load gives an origin, then a store or `nil` and a message.
 ---@class resource.Io

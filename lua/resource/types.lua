@@ -14,7 +14,7 @@ local types = {}
 ---@field build? fun(tree: table, name: string): table Data to data; `pack` runs it ahead of time.
 ---@field load? fun(tree: table, name: string): table Data to runtime: makes the handles.
 ---@field unload? fun(loaded: table, name: string) Called once for each successful `load`.
----@field mode? "block"|"async" What a read does while the file is not in memory.
+---@field mode? "block"|"async" # What a read does while the file is not in memory.
 ---@field placeholder? table|string What is read meanwhile, and after a failure.
 ---@field size? fun(loaded: table): number Bytes, for the memory budget.
 ---@field in_use? fun(loaded: table): boolean A veto on eviction.

@@ -71,7 +71,7 @@ end
 ---@return (table|resource.Proxy)?
 local function placeholder_of(file)
   local placeholder = types.of(file).placeholder --[[@as table|resource.Proxy?]]
-  if metatables.is_proxy(placeholder) then
+  if placeholder and metatables.is_proxy(placeholder) then
     return nodes.file_of(placeholder) ~= file and access.require(placeholder) or nil
   end
   return placeholder

@@ -10,6 +10,8 @@ local events = {}
 ---@alias resource.Event "load"|"unload"|"reload"|"error"
 ---@alias resource.Listener fun(name: string, message: string?)
 
+local NONE = {}
+
 local EVENT = arguments.one_of({ "load", "unload", "reload", "error" })
 
 ---@param manager resource.Manager
@@ -45,8 +47,8 @@ end
 ---@param version resource.Version
 function events.emit(file, event, version)
   local subscriptions = not version.spec.is_view and file.manager.listeners[event]
-  for position = 1, subscriptions and #subscriptions or 0 do
-    local subscription, name, message = subscriptions[position], file.name, version.message
+  local name, message = file.name, version.message
+  for _, subscription in ipairs(subscriptions or NONE) do
     events.defer(file.manager, function()
       if subscription.listener then
         subscription.listener(name, message)

@@ -1,7 +1,6 @@
 -- Background loads of several files and of all that they refer to, with their progress.
 
 local arguments = require "resource.arguments"
-local core = require "resource.native"
 local events = require "resource.life.events"
 local files = require "resource.files"
 local loading = require "resource.life.loading"
@@ -64,7 +63,7 @@ local function follow(state, file, proxy)
       queue.push(state.unvisited, at)
     end
   elseif at and state.options.follow ~= false then
-    local is_listed, links = core.protect(source.links, source, at)
+    local is_listed, links = pcall(source.links, source, at)
     for _, link in ipairs(is_listed and links or { false }) do
       local target = type(link) == "string" and files.find(state.manager, link, file.name) or link
       if metatables.is_proxy(target) then

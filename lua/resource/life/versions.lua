@@ -39,7 +39,7 @@ local NONE = {}
 ---@param manager resource.Manager
 ---@return boolean
 function versions.may_map(manager)
-  return manager.config.mmap and not manager.watched
+  return manager.config.mmap == true and not manager.watched
 end
 
 ---@type resource.Fetch

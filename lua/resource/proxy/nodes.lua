@@ -19,6 +19,7 @@ local nodes = {}
 ---@field [integer] any The slots below.
 ---@field kids? table<any, resource.Proxy> The children that may not be in the cache.
 ---@field fresh? boolean While it rests: whether it was read since the last sweep.
+---@field is_shrinking? boolean Whether the collector will look at `kids` again.
 ---@field file? resource.File Only in a root.
 
 -- The native half uses these slots too. `AT` is where the file's source has the table, and `META`
@@ -144,7 +145,7 @@ local function shrink_after_collection(node, capacity)
 end
 
 ---Forgets what a cold proxy has read. Its children live on only while others hold them.
----@param node resource.Node|{ is_shrinking: boolean? }
+---@param node resource.Node
 function nodes.retire(node)
   local meta = node[META]
   node[META], node[AT] = nil, nil

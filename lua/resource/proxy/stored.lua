@@ -23,7 +23,7 @@ local list_pairs = metatables.list_pairs
 ---@field some_keys fun(self, at: any, most: integer): any[]
 ---@field copy fun(self, proxy: resource.Proxy, at: any): table
 ---The proxies that a subtree refers to, and the paths that it names.
----@field links fun(self, at: any): (resource.Proxy|string)[]
+---@field links fun(self, at: any): any[]
 ---@field release fun(self)
 
 ---@class resource.StoredSource: resource.Source
@@ -56,7 +56,7 @@ function Stored.new(store, cold, find_proxy)
     end
     return proxy, cause and "bad $ref: " .. cause
   end
-  return setmetatable({
+  local source = {
     store = store,
     key_lists = {},
     resolve = resolve,
@@ -64,7 +64,8 @@ function Stored.new(store, cold, find_proxy)
     root = root,
     size = size,
     is_built = is_built,
-  }, Stored)
+  }
+  return setmetatable(source, Stored), nil
 end
 
 ---@param length integer

@@ -89,7 +89,7 @@ function warming.warm(file, proxy)
   local meta, node, at = source:fill(proxy)
   if not meta then
     local own = node_of(proxy)
-    meta = rawequal(own[PROXY], proxy) and own[META]
+    meta = rawequal(own[PROXY], proxy) and own[META] or nil
     if not meta then
       at = errors.check(warming.locate(source, proxy))
       if metatables.is_proxy(at) then
@@ -115,8 +115,8 @@ function warming.cool(file, count)
   if not warm then
     return
   end
-  file.resting = file.resting or queue.weak()
-  local cold, resting = file.cold, file.resting
+  local cold, resting = file.cold, file.resting or queue.weak()
+  file.resting = resting
   for _ = 1, math.min(count, size(warm)) do
     local proxy = warm[warm.first]
     if proxy then
