@@ -1,0 +1,3 @@
+orc:
+  greeting: You lost, little one?
+  farewell: Run, then.
