@@ -46,6 +46,7 @@ local function chunked_pairs(source, at)
     if key == nil or keys[index] ~= key then
       position = key == nil and 0 or check(proxy, key, find(source.store, at, key))
       keys = NONE
+      check(proxy, key, position or nil, "damaged: the table's index lacks this key")
     end
     if keys[index + 1] == nil then
       keys = check(proxy, nil, core.keys(source.store, at, position + 1, KEYS_AT_ONCE))

@@ -75,7 +75,7 @@ impl<'s> Copier<'_, 's> {
         let is_narrow = shape.keys.count <= NARROW;
         let mut keys = None;
         if is_narrow {
-            reading.push_key_list(shape)?;
+            self.spend(reading.push_key_list(shape)?)?;
         } else {
             keys = Some(shape.keys.items(&reading.reader, 0)?);
         }
@@ -94,7 +94,7 @@ impl<'s> Copier<'_, 's> {
 
     fn push_wide_key(&mut self, shape: &Shape, item: Item<'s>) -> Result<(), Fault> {
         let reading = self.reading;
-        self.spend(reading.reader.string(item)?.map_or(0, |text| text.len() as u64 / 16))?;
+        self.spend(reading.reader.leaf_weight(item)?)?;
         reading.push_key(reading.reader.key(shape, item)?)
     }
 
@@ -115,7 +115,11 @@ impl<'s> Copier<'_, 's> {
                 Ok(())
             }
             Item::Shared(index) => self.push_string(self.reading.reader.shared(index)?),
-            _ => self.reading.push_leaf(item, Some(holder)),
+            Item::Blob(_) | Item::Ref(_) => {
+                self.spend(self.reading.reader.leaf_weight(item)?)?;
+                self.reading.push_leaf(item, Some(holder))
+            }
+            _ => self.reading.push_leaf(item, None),
         }
     }
 

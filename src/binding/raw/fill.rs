@@ -136,7 +136,7 @@ fn fill_whole<'s>(filling: &mut Filling<'_, 's>, table: &StoredTable) -> Result<
         stack.raw_set_at(cache, position);
     }
     match &table.shape {
-        Some(shape) => reading.push_key_list(shape)?,
+        Some(shape) => _ = reading.push_key_list(shape)?,
         None => stack.push_nil(),
     }
     for position in 1..=keyed {

@@ -64,23 +64,20 @@ pub fn keys(stack: Stack) -> c_int {
         let first = stack.size(3).saturating_sub(1);
         let positions = first..first.saturating_add(stack.size(4)).min(table.values.count);
         stack.push_table(positions.len(), 0);
-        let mut last = None;
+        let mut previous =
+            (first > table.len).then(|| reader.key_at(&table, first - 1)).transpose()?;
         for position in positions {
             let key = reader.key_at(&table, position)?;
+            if let Some(shape) = table.shape.as_ref().filter(|_| position >= table.len) {
+                shape.check_order(previous.replace(key), key)?;
+            }
             match reading.push_key(key) {
                 Err(fault) if position == first => return Err(fault),
                 Err(_) => break,
                 Ok(()) => stack.raw_set_at(-2, position - first + 1),
             }
-            last = Some((key, position));
         }
-        // Iteration goes on from the last key. Were that in the table twice, it would never end.
-        match last {
-            Some((key, position)) if reader.find(&table, key)? != Some(position) => {
-                Err(table.values.malformed().into())
-            }
-            _ => Ok(1),
-        }
+        Ok(1)
     })
 }
 

@@ -164,24 +164,28 @@ impl<'s> Reading<'s> {
         Ok(())
     }
 
-    /// Pushes the list of a narrow shape's keys, which is made only once.
+    /// Pushes the list of a narrow shape's keys, which is made only once. Returns the weight made.
     #[inline]
-    pub fn push_key_list(&self, shape: &Shape) -> Result<(), Fault> {
+    pub fn push_key_list(&self, shape: &Shape) -> Result<u64, Fault> {
         self.stack.raw_get_at(KEY_LISTS, shape.id as usize + 1);
-        if self.stack.is_table(-1) { Ok(()) } else { self.make_key_list(shape) }
+        if self.stack.is_table(-1) { Ok(0) } else { self.make_key_list(shape) }
     }
 
     #[inline(never)]
-    fn make_key_list(&self, shape: &Shape) -> Result<(), Fault> {
+    fn make_key_list(&self, shape: &Shape) -> Result<u64, Fault> {
         let stack = self.stack;
         stack.pop(1);
         stack.push_table(shape.keys.count, 0);
+        let (mut previous, mut weight) = (None, 0);
         for (position, item) in shape.keys.items(&self.reader, 0)?.enumerate() {
-            self.push_key(self.reader.key(shape, item?)?)?;
+            let key = self.reader.key(shape, item?)?;
+            shape.check_order(previous.replace(key), key)?;
+            weight += self.reader.leaf_weight(item?)?;
+            self.push_key(key)?;
             stack.raw_set_at(-2, position + 1);
         }
         stack.push_copy(-1);
         stack.raw_set_at(KEY_LISTS, shape.id as usize + 1);
-        Ok(())
+        Ok(weight)
     }
 }

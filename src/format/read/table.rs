@@ -26,6 +26,17 @@ pub struct Shape {
     buckets: Option<Buckets>,
 }
 
+impl Shape {
+    /// Refuses a key that does not come after the one before it, or that the list part has too.
+    /// Iteration goes from key to key, so a repeated one would never let it end.
+    #[inline]
+    pub fn check_order(&self, previous: Option<Key<'_>>, key: Key<'_>) -> Result<(), Error> {
+        let is_listed = matches!(key, Key::Int(int) if int >= 1 && int as u64 <= self.len as u64);
+        let is_after = previous.is_none_or(|previous| previous.order(&key).is_lt());
+        if is_after && !is_listed { Ok(()) } else { Err(self.keys.malformed()) }
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct StoredTable {
     /// The keys 1..`len` come first.

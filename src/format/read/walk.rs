@@ -5,7 +5,7 @@ use ahash::{AHashMap, AHashSet};
 use super::{Item, Reader};
 use crate::format::error::Error;
 use crate::format::key::Key;
-use crate::format::limits::{MAX_DEPTH, TABLE_WEIGHT, max_weight};
+use crate::format::limits::{BLOB_WEIGHT, MAX_DEPTH, TABLE_WEIGHT, max_weight, reference_weight};
 use crate::format::tree::PREFAB_KEY;
 
 #[derive(Clone, Copy)]
@@ -38,8 +38,8 @@ impl Measure<'_, '_> {
                     let child = self.table(child, level + 1)?;
                     extent.weight += child.weight;
                     extent.depth = extent.depth.max(child.depth + 1);
-                } else if let Some(text) = reader.string(item)? {
-                    extent.weight += text.len() as u64 / 16;
+                } else {
+                    extent.weight += reader.leaf_weight(item)?;
                 }
                 self.check(extent)?;
             }
@@ -55,6 +55,15 @@ impl Measure<'_, '_> {
 }
 
 impl<'a> Reader<'a> {
+    /// What an item that is no table weighs beside its entry.
+    pub fn leaf_weight(&self, item: Item<'a>) -> Result<u64, Error> {
+        Ok(match item {
+            Item::Blob(_) => BLOB_WEIGHT,
+            Item::Ref(index) => reference_weight(self.link(index)?),
+            _ => self.string(item)?.map_or(0, |text| text.len() as u64 / 16),
+        })
+    }
+
     /// Reads every value below the table at `at`, and refuses one too deep or too large to copy.
     pub fn check_copyable(&self, at: usize) -> Result<(), Error> {
         let limit = max_weight(self.body_len);
