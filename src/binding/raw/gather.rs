@@ -18,12 +18,17 @@ const EXPAND: Slot = 2;
 
 const SLOTS_PER_LEVEL: i32 = 10;
 
+/// Strings and blobs of this many bytes are hashed once, however often the value holds them.
+const LONG: usize = 256;
+
 /// All that is owned while Lua is called, so that it is dropped outside the protected call.
 #[derive(Default)]
 pub struct Gatherer {
     builder: Builder,
     /// `None` while the table is being read.
     tables: AHashMap<*const c_void, Option<Value>>,
+    /// Long strings and blobs, by where their bytes are.
+    long: AHashMap<*const [u8], Value>,
     root: Option<Value>,
     cause: String,
     /// The keys that lead to the fault, innermost first.
@@ -68,17 +73,35 @@ impl Gatherer {
             ffi::LUA_TNUMBER => {
                 stack.integer(-1).map_or_else(|| Value::Float(stack.float(-1)), Value::Int)
             }
-            ffi::LUA_TSTRING => self.builder.string(stack.string(-1).unwrap_or_default()),
+            ffi::LUA_TSTRING => self.string(stack.string(-1).unwrap_or_default()),
             ffi::LUA_TLIGHTUSERDATA if stack.userdata(-1).is_null() => Value::Null,
             ffi::LUA_TTABLE if !has_metatable(stack) => self.table(stack, depth + 1)?,
             _ => self.other(stack, holder, depth)?,
         })
     }
 
+    #[inline]
+    fn string(&mut self, text: &[u8]) -> Value {
+        if text.len() < LONG {
+            return self.builder.string(text);
+        }
+        *self.long.entry(text).or_insert_with(|| self.builder.string(text))
+    }
+
+    fn blob(&mut self, blob: &Blob) -> Result<Value, Refused> {
+        let bytes = blob.bytes().map_err(|error| self.refuse(error))?;
+        let place: *const [u8] = bytes.get().map_err(|error| self.refuse(error))?;
+        if let Some(&known) = self.long.get(&place) {
+            return Ok(known);
+        }
+        let value = self.builder.blob(bytes).map_err(|error| self.refuse(error))?;
+        self.long.extend((place.len() >= LONG).then_some((place, value)));
+        Ok(value)
+    }
+
     fn other(&mut self, stack: Stack, holder: Slot, depth: usize) -> Result<Value, Refused> {
         if let Some(blob) = stack.owner::<Blob>(-1) {
-            let bytes = blob.bytes().map_err(|error| self.refuse(error))?;
-            return self.builder.blob(bytes).map_err(|error| self.refuse(error));
+            return self.blob(blob);
         }
         stack.push_copy(EXPAND);
         stack.push_copy(-2);
@@ -148,9 +171,9 @@ impl Gatherer {
             Key::Int(int) => Value::Int(int),
             Key::Float(float) => Value::Float(float),
             Key::Bool(truth) => Value::Bool(truth),
-            Key::Str(text) => builder.string(text),
+            Key::Str(text) => self.string(text),
         };
-        builder.push(key);
+        self.builder.push(key);
     }
 }
 
