@@ -28,7 +28,17 @@ local types = {}
 ---@field decimal? "."|"," Its decimal mark.
 
 ---@alias resource.Syntax
----| "binary" | "json" | "lua" | "toml" | "yaml" | "csv" | "tsv" | "xlsx" | "raw" | "image" | "none"
+---| "binary"
+---| "json"
+---| "lua"
+---| "toml"
+---| "yaml"
+---| "csv"
+---| "tsv"
+---| "xlsx"
+---| "raw"
+---| "image"
+---| "none"
 
 ---@class resource.Type: resource.TypeSpec
 ---@field options resource.ReadOptions
