@@ -7,6 +7,5 @@ exclude_files = { "build", "target", "fuzz", "**/fixtures/**", "**/assets/**" }
 
 files["spec"] = { std = "+busted" }
 files["**/love/**"] = { std = "+love" }
-files["lua/resource/love.lua"] = { std = "+love" }
 files["**/nginx/**"] = { std = "+ngx_lua" }
 files["**/neovim/**"] = { read_globals = { "vim" } }

@@ -1,0 +1,73 @@
+-- Sets `resource` up for LÖVE 11: the game's own files, images, sounds, fonts and shaders.
+-- `docs/hosts/love.md` is its reference.
+
+local arguments = require "resource.arguments"
+local errors = require "resource.errors"
+local filesystem = require "resource.love.filesystem"
+local fonts = require "resource.love.fonts"
+local images = require "resource.love.images"
+local resource = require "resource"
+local shaders = require "resource.love.shaders"
+local sounds = require "resource.love.sounds"
+
+if type(love) ~= "table" or not love.filesystem or love.getVersion() < 11 then
+  error("resource.love: this module runs only inside LÖVE 11 or later", 0)
+end
+
+---@class resource.LoveOptions
+---@field root? string The game's folder in which names start.
+---@field save_directory? boolean Whether its files shadow the game's.
+---@field mode? "block"|"async" Of images.
+---@field placeholder? string The path of an image to show instead of the checker.
+---@field filter? "linear"|"nearest" Of images and fonts; else LÖVE's default filter.
+---@field wrap? "clamp"|"clampzero"|"repeat"|"mirroredrepeat"
+---@field mipmaps? boolean
+---@field font_size? number That of a font's `handle`.
+---@field stream_after? number Sounds of more seconds than this are decoded as they play.
+
+local DEFAULTS = {
+  root = "",
+  save_directory = true,
+  mode = "async",
+  wrap = "clamp",
+  mipmaps = false,
+  font_size = 12,
+  stream_after = 10,
+}
+
+local RULES = {
+  root = arguments.rule("a folder of the game", filesystem.is_folder),
+  save_directory = arguments.BOOLEAN,
+  mode = arguments.one_of({ "async", "block" }),
+  placeholder = arguments.STRING,
+  filter = arguments.one_of({ "linear", "nearest" }),
+  wrap = arguments.one_of({ "clamp", "clampzero", "repeat", "mirroredrepeat" }),
+  mipmaps = arguments.BOOLEAN,
+  font_size = fonts.SIZE,
+  stream_after = arguments.AMOUNT,
+}
+
+---Mounts the game and registers the types, in place of any earlier setup of the same manager.
+---Files that are loaded already keep their settings until they load again.
+---@param manager resource The module, or a result of `resource.new`.
+---@param given? resource.LoveOptions
+local function setup(manager, given)
+  if type(manager) ~= "table" or type(manager.register) ~= "function" then
+    errors.raise("setup: the first argument must be a manager, as in setup(resource, options)")
+  end
+  local options = arguments.options("setup", given, RULES)
+  for name, default in pairs(DEFAULTS) do
+    if options[name] == nil then
+      options[name] = default
+    end
+  end
+  for _, kind in ipairs({ images, sounds, fonts, shaders }) do
+    kind.register(manager, options)
+  end
+  filesystem.mount(manager, options)
+end
+
+setup(resource)
+
+---@class resource.Love
+return { setup = setup }

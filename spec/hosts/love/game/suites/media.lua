@@ -1,0 +1,81 @@
+local support = require "support"
+
+local case, raises, same = support.case, support.raises, support.same
+
+support.write_sound("blip.wav", 0.05)
+support.write_sound("music.wav", 120)
+
+case("short sounds are decoded and long ones stream", function(manager)
+  same("static", manager.proxy("blip.wav").handle:getType())
+  same("stream", manager.proxy("music.wav").handle:getType())
+  same(400, manager.stats().files["blip.wav"].bytes)
+  love.filesystem.write("noise.ogg", "no sound at all")
+  raises("noise.ogg", manager.load, "noise.ogg")
+end)
+
+case("a sound stays while it plays or is paused, and is released after", function(manager)
+  local music, blip = manager.proxy("music.wav").handle, manager.proxy("blip.wav").handle
+  music:play()
+  blip:play()
+  support.pump(manager, function()
+    return love.audio.getActiveSourceCount() == 1 and music:tell() > 0
+  end)
+  support.pass(manager, 30)
+  assert(music:isPlaying() and support.is_released(blip))
+  music:pause()
+  support.pass(manager, 30)
+  same("loaded", manager.status("music.wav"))
+  music:stop()
+  support.pass(manager, 30)
+  assert(support.is_released(music))
+end)
+
+case("music plays on through a reload, and stops at an unload", function(manager)
+  local music = manager.proxy("music.wav")
+  local old = music.handle
+  old:setLooping(true)
+  old:setVolume(0.5)
+  old:seek(30)
+  old:play()
+  assert(manager.reload(music))
+  assert(support.is_released(old) and music.handle:isPlaying() and music.handle:isLooping())
+  same(0.5, music.handle:getVolume())
+  assert(music.handle:tell() >= 29)
+  manager.unload(music)
+  same(0, love.audio.getActiveSourceCount())
+end)
+
+case("a font comes in any size, each made once and released", function(manager)
+  local font = manager.proxy("assets/font.ttf")
+  local small, large, at = font.handle, font.at(40), font.at
+  same(love.graphics.newFont("assets/font.ttf", 20):getWidth("Text"), small:getWidth("Text"))
+  same(love.graphics.newFont("assets/font.ttf", 40):getWidth("Text"), large:getWidth("Text"))
+  same(large, font.at(40))
+  raises("a whole number above 0", font.at, 0)
+  love.graphics.setFont(large)
+  support.pass(manager, 15)
+  assert(support.is_released(small) and support.is_released(large))
+  love.graphics.print("LÖVE keeps the font that is set")
+  raises("has been unloaded", at, 40)
+  love.filesystem.write("broken.ttf", "no font at all")
+  raises("broken.ttf", manager.load, "broken.ttf")
+end, { font_size = 20 })
+
+case("a shader draws, reloads, and outlives a mistake in its file", function(manager)
+  local function write(colour)
+    local code = "vec4 effect(vec4 c, Image t, vec2 uv, vec2 xy) { return %s; }"
+    love.filesystem.write("tint.glsl", code:format(colour))
+  end
+  local image, shader = manager.load("assets/corners.png").handle, manager.proxy("tint.glsl")
+  write("vec4(1.0, 1.0, 0.0, 1.0)")
+  local old = shader.handle
+  same("ffff00ff", support.drawn(image, 0, 0, old))
+  write("no_such_name")
+  local _, message = manager.reload(shader)
+  assert(message:find("tint.glsl", 1, true) and message:find("no_such_name", 1, true), message)
+  same(old, shader.handle)
+  write("vec4(0.0, 1.0, 1.0, 1.0)")
+  assert(manager.reload(shader))
+  same("00ffffff", support.drawn(image, 0, 0, shader.handle))
+  assert(support.is_released(old))
+end)
