@@ -17,6 +17,17 @@ compat.PROXY_TYPE = type(probe({}))
 ---@type fun(list: table, first?: integer, last?: integer): ...
 compat.unpack = table.unpack or unpack
 
+---Compiles source text. It is absent where the host has taken it away.
+---@type (fun(source: string, name: string): function?)?
+compat.load = loadstring or load
+
+---Whether a number is of the integer subtype, which no number is before 5.3.
+---@param number number
+---@return boolean
+function compat.is_integer(number)
+  return math.type ~= nil and math.type(number) == "integer"
+end
+
 local function no_entries()
   return next, {}, nil
 end

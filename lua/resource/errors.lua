@@ -42,6 +42,14 @@ function errors.check(result, ...)
   return result, ...
 end
 
+---A message that `raise` made during this call, without the line that it blames.
+---@param raised any
+---@return string
+function errors.without_blame(raised)
+  local text, blame = errors.text_of(raised), select(2, pcall(errors.raise, ""))
+  return text:sub(1, #blame) == blame and text:sub(#blame + 1) or text
+end
+
 ---A value as a message shows it.
 ---@param value any
 ---@return string

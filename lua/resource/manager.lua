@@ -12,6 +12,7 @@ local loading = require "resource.life.loading"
 local mounts = require "resource.mounts"
 local queue = require "resource.queue"
 local sampling = require "resource.life.sampling"
+local types = require "resource.types"
 local watching = require "resource.life.watching"
 
 local managers = {}
@@ -71,7 +72,7 @@ end)
 ---@field building resource.File[] The files whose versions are being made, outermost first.
 ---@field recording? resource.Recording
 ---@field seen table<resource.File, true> Those that may have warm proxies.
----@field seen_handles table<resource.File, true> Those of them that have an `unload`.
+---@field seen_handles table<resource.File, true> Those of them that have handles to free.
 ---@field in_flight table<integer, resource.File>
 ---@field in_flight_count integer
 ---@field jobs table<resource.JobState, true>
@@ -86,6 +87,7 @@ end)
 ---@field deferred resource.Queue
 ---@field holds integer While above 0, events wait.
 ---@field raised? any[] What a callback raised, in a list of one.
+---@field prefabs resource.Prefabs
 ---@field bytes number
 ---@field loads integer
 ---@field evictions integer
@@ -216,10 +218,12 @@ end
 ---@param file resource.File
 ---@return resource.FileStats
 local function stats_of(file)
-  local dependents = {}
+  local dependents, is_listed = {}, { [file.name] = true }
   for dependent in next, file.dependents or {} do
-    if dependent.source then
-      dependents[#dependents + 1] = dependent.name
+    local subject_of = dependent.version.spec.subject_of
+    local name = subject_of and subject_of(dependent.name) or dependent.name
+    if dependent.source and not is_listed[name] then
+      dependents[#dependents + 1], is_listed[name] = name, true
     end
   end
   table.sort(dependents)
@@ -247,8 +251,8 @@ function managers.stats(manager)
     evictions = manager.evictions,
   }
   for name, file in next, manager.files do
-    local own = stats_of(file)
-    if own.status ~= "unloaded" then
+    local own = not types.of(file).is_view and stats_of(file) or nil
+    if own and own.status ~= "unloaded" then
       stats[own.status] = stats[own.status] + 1
     end
     stats.files[name] = own

@@ -43,6 +43,7 @@ local types = {}
 ---@class resource.Type: resource.TypeSpec
 ---@field options resource.ReadOptions
 ---@field is_view? boolean
+---@field subject_of? fun(name: string): string For a view: the file that stands for it in `stats`.
 
 ---@param value any
 ---@return boolean
@@ -132,13 +133,17 @@ function types.register(manager, suffix, given)
 end
 
 ---Adds a kind of file that is made from others, not read: those whose names end in `suffix`, which
----starts with `?`. A view follows reloads as any dependent does, and is left out of events.
+---starts with `?`. A view follows reloads as any dependent does, but is not in events or `stats`.
 ---@param manager resource.Manager
 ---@param suffix string
 ---@param make fun(name: string): table Is given the name without the suffix.
-function types.add_view(manager, suffix, make)
+---@param subject_of fun(name: string): string Likewise; gives the file that it is a view of.
+function types.add_view(manager, suffix, make, subject_of)
   add(manager, suffix, {
     is_view = true,
+    subject_of = function(name)
+      return subject_of(name:sub(1, -#suffix - 1))
+    end,
     options = core.read_options({ syntax = "none" }),
     load = function(_, name)
       return make(name:sub(1, -#suffix - 1))

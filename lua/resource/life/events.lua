@@ -44,7 +44,7 @@ end
 
 ---@param file resource.File
 ---@param event resource.Event
----@param version resource.Version
+---@param version { spec: resource.Type, message: string? }
 function events.emit(file, event, version)
   local subscriptions = not version.spec.is_view and file.manager.listeners[event]
   local name, message = file.name, version.message

@@ -45,7 +45,7 @@ local function evict_unless_in_use(file)
     end
   end
   if file.idle_rank then
-    file.manager.evictions = file.manager.evictions + 1
+    file.manager.evictions = file.manager.evictions + (version.spec.is_view and 0 or 1)
     loading.unload({ file })
   end
 end

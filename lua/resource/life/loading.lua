@@ -26,7 +26,9 @@ local function load(file, fetch)
   local version = versions.make(file, fetch)
   file.origin = version.origin
   versions.swap(file, version)
-  file.manager.loads = file.manager.loads + (version.source and 1 or 0)
+  if version.source and not version.spec.is_view then
+    file.manager.loads = file.manager.loads + 1
+  end
   events.emit(file, version.source and "load" or "error", version)
   loading.tell_waiters(file)
 end
@@ -149,7 +151,8 @@ end
 ---@param add fun(other: resource.File)
 local function loaded_dependents(file, add)
   for dependent in next, file.dependents or NONE do
-    if dependent.source then
+    -- Nobody can name a view to retry it, so its failure must not outlive what caused it.
+    if dependent.source or dependent.version.spec.is_view then
       add(dependent)
     end
   end

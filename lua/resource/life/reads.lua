@@ -34,7 +34,7 @@ end
 
 ---Starts recording. Until `finish`, every read blocks.
 ---@param manager resource.Manager
----@param is_handles_only? boolean Whether only files with an `unload` are sure to be recorded.
+---@param is_handles_only? boolean Whether only files with handles to free are sure to be recorded.
 ---@return resource.Recording
 function reads.begin(manager, is_handles_only)
   cool_seen(manager, is_handles_only)
@@ -67,7 +67,7 @@ function reads.note(file)
   end
   if file.source then
     manager.seen[file] = true
-    if file.version.spec.unload then
+    if file.version.has_handles then
       manager.seen_handles[file] = true
     end
     sampling.note_use(file)

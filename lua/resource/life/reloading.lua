@@ -5,6 +5,7 @@
 
 local events = require "resource.life.events"
 local loading = require "resource.life.loading"
+local types = require "resource.types"
 local versions = require "resource.life.versions"
 
 local reloading = {}
@@ -56,6 +57,11 @@ local function rebuild(reload, file)
   end
   if not file.source then
     versions.swap(file, new)
+  elseif new.spec.is_view then
+    -- A view has no events, so the files whose reload it stops must say why.
+    for asked in next, reload.is_asked do
+      events.emit(asked, "error", { spec = types.of(asked), message = new.message })
+    end
   end
 end
 
@@ -67,7 +73,7 @@ local function commit(reload)
     if file.version == new then
       file.origin, file.is_behind = new.origin, nil
       if new.source then
-        manager.loads = manager.loads + 1
+        manager.loads = manager.loads + (new.spec.is_view and 0 or 1)
         events.emit(file, had_data and "reload" or "load", new)
       else
         events.emit(file, "unload", swap.old)

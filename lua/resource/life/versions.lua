@@ -29,6 +29,8 @@ local versions = {}
 ---@field recording? resource.Recording The files that its hooks read.
 ---@field serial integer Higher than that of any version that it read.
 ---@field plain? table<resource.Proxy, table> What `plain` has made of it.
+---@field has_handles? boolean Whether it has an `unload`, or was made from a file that has.
+---@field plans? table<resource.Plan, true> Those of its prefabs, which last as long as it does.
 ---@field hook? string The hook that is running.
 
 ---@alias resource.Fetch fun(file: resource.File): resource.Origin, resource.Store?, string?
@@ -96,7 +98,7 @@ local function make(file, version, fetch)
   local origin, store, message = fetch(file)
   version.origin = origin
   local source = stored_source(file, store or error(message, 0))
-  version.source, version.bytes = source, source.size
+  version.source, version.bytes = source, spec.is_view and 0 or source.size
   if spec.build and not source.is_built then
     -- Stored as `pack` would store it, so that packed and loose files behave alike.
     local built = run_hook(file, version, "build")
@@ -164,6 +166,11 @@ function versions.make(file, fetch)
   if version.recording then
     reads.finish(manager, version.recording)
     version.recording.outer = nil
+  end
+  version.has_handles = version.spec.unload ~= nil
+  for dependency in next, versions.dependencies(version) do
+    version.has_handles = version.has_handles
+      or dependency.source and dependency.version.has_handles
   end
   if not is_made then
     local message = errors.text_of(raised)

@@ -46,6 +46,9 @@ return function(root, place, copy_proxy, replace)
         else
           references.mark(result, value)
         end
+      elseif replace and type(value) == "table" then
+        trail[depth] = key
+        value = replace(value, trail, depth) or value
       end
       result[key], entries = value, entries + 1
     end
