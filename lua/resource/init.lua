@@ -18,6 +18,7 @@ local metatables = require "resource.proxy.metatables"
 local mounts = require "resource.mounts"
 local nodes = require "resource.proxy.nodes"
 local patch = require "resource.patch"
+local prefab = require "resource.prefab"
 local reloading = require "resource.life.reloading"
 local types = require "resource.types"
 local values = require "resource.values"
@@ -31,6 +32,7 @@ local watching = require "resource.life.watching"
 ---@return resource
 local function new(settings)
   local manager = managers.new(settings)
+  prefab.attach(manager)
 
   ---@class resource
   local resource = { new = new, _VERSION = core.VERSION }
@@ -218,6 +220,37 @@ local function new(settings)
 
   ---JSON's null: the same value as `cjson.null`.
   resource.null = core.null
+
+  -- Prefabs ---------------------------------------------------------------------------------------
+
+  ---A new entity, whose components are proxies that all instances share until they are patched.
+  ---@param x resource.Target|table
+  ---@param overrides? table|resource.Proxy Changes, as for `patch`.
+  ---@return table entity
+  function resource.instantiate(x, overrides)
+    return prefab.instantiate(manager, x, overrides)
+  end
+
+  ---Binds the components named `key` to the engine.
+  ---@param key string
+  ---@param hooks resource.ComponentHooks
+  function resource.component(key, hooks)
+    prefab.component(manager, key, hooks)
+  end
+
+  ---Deletes an entity's components and its children's, in reverse order, once.
+  resource.destroy = prefab.destroy
+
+  ---The path of the prefab that an entity came from.
+  resource.prefab_of = prefab.prefab_of
+
+  ---A variant that rebuilds the entity, with only what differs from its prefab, ready for `save`.
+  ---@param entity table
+  ---@param options? resource.ToPrefabOptions
+  ---@return table
+  function resource.to_prefab(entity, options)
+    return prefab.to_prefab(manager, entity, options)
+  end
 
   -- Tables and proxies alike ----------------------------------------------------------------------
 

@@ -22,7 +22,6 @@ local merge = {}
 ---@field caller? string The function that was given the changes, if they are a runtime table.
 ---@field file? string Else the name of the file that holds them.
 ---@field trail any[] The keys that lead to the change at hand, from the root of either.
----@field file_depth? integer How many of them lead to the whole table of changes in the file.
 ---@field base? resource.Proxy What the tree was made from, for messages.
 ---@field base_depth? integer How many keys of the trail lead to the changes for `base` itself.
 ---@field drafts? resource.Drafts Without them, runtime tables are copied rather than changed.
@@ -45,6 +44,19 @@ local function format_path(name, trail)
     printable[position] = not IS_SCALAR[type(key)] and tostring(key) or key
   end
   return core.format_path(name, printable)
+end
+
+---A new trail: `trail`, then the first `count` keys of `more`.
+---@param trail any[]
+---@param more any[]
+---@param count integer
+---@return any[]
+function merge.join(trail, more, count)
+  local joined = { compat.unpack(trail) }
+  for position = 1, count do
+    joined[#trail + position] = more[position]
+  end
+  return joined
 end
 
 ---Where the change at hand was written.
@@ -117,11 +129,8 @@ function merge.adopt(job, data)
   return deep_copy(data, merge.place(job), as_it_is, function(inner, below, depth)
     if entities[inner] then
       return inner
-    elseif spawn and inner[PREFAB] ~= nil then
-      job.trail = { compat.unpack(trail) }
-      for position = 1, depth do
-        job.trail[#trail + position] = below[position]
-      end
+    elseif spawn and is_plain(inner) and inner[PREFAB] ~= nil then
+      job.trail = merge.join(trail, below, depth)
       local child = spawn(job, inner)
       job.trail = trail
       return child
@@ -250,13 +259,26 @@ local function restructure(job, level, changes)
     is_removed[key] = true
   end
   local is_numbered = takes_decimals(job) and keys.are_numbered(drafts.complete(level), added)
+  local spellings = {}
   for written in next, added do
     local key = takes_decimals(job) and keys.added(level, written, is_numbered) or written
     take(key)
+    spellings[key] = written
+  end
+  for key, written in next, spellings do
     store(job, level, key, added, written)
   end
   if removed[1] ~= nil then
     remove_all(drafts.complete(level), is_removed)
+  end
+end
+
+---@param job resource.Merge
+---@param list table
+---@param array table
+local function replace_list(job, list, array)
+  for position = 1, math.max(#list, #array) do
+    store(job, list, position, array, position)
   end
 end
 
@@ -281,10 +303,10 @@ function merge.into(job, tree, changes)
     level = values.shallow_copy(tree)
     entities[level] = entities[tree]
   end
-  local is_inner = job.file and depth > job.file_depth
-  if is_inner and keys.is_list(changes) and keys.is_list(drafts.complete(level)) then
-    job.base = base
-    return merge.adopt(job, changes)
+  local may_replace = job.file and not (entities[tree] and next(changes) == nil)
+  if may_replace and keys.is_list(changes) and keys.is_list(drafts.complete(level)) then
+    replace_list(job, level, changes)
+    changes = NONE
   end
   for written in next, changes do
     if written ~= SET and written ~= REMOVE then
@@ -305,8 +327,7 @@ end
 ---@return resource.Merge, table
 function merge.begin(caller, name, changes)
   if is_proxy(changes) then
-    local trail = nodes.keys_of(changes)
-    local job = { file = nodes.file_of(changes).name, trail = trail, file_depth = #trail }
+    local job = { file = nodes.file_of(changes).name, trail = nodes.keys_of(changes) }
     return job, values.copy_proxy(changes)
   elseif not is_plain(changes) then
     local what = type(changes) == "table" and "a table with a metatable" or errors.show(changes)

@@ -1,0 +1,224 @@
+-- Runs the engine's hooks when an entity is made and when it is destroyed.
+
+local arguments = require "resource.arguments"
+local core = require "resource.native"
+local entities = require "resource.prefab.entities"
+local errors = require "resource.errors"
+local events = require "resource.life.events"
+local eviction = require "resource.life.eviction"
+local iteration = require "resource.iteration"
+local metatables = require "resource.proxy.metatables"
+local reads = require "resource.life.reads"
+
+local components = {}
+
+---@class resource.ComponentHooks
+---@field init? fun(data: any, entity: table): any A result other than `nil` replaces the component.
+---@field delete? fun(value: any, entity: table) Is given what `init` left there.
+---@field save? fun(value: any): any The component as data, for `to_prefab`.
+
+---@class resource.Component: resource.ComponentHooks
+---@field key string
+
+---One component of one entity.
+---@class resource.Built
+---@field component resource.Component
+---@field data any What `init` was given.
+---@field value any What it left.
+
+---What `destroy` must undo. It does not lead to its entity, which 5.1 could then never collect.
+---@class resource.Life
+---@field manager resource.Manager
+---@field built resource.Built[]
+---@field children table[] Those that were made with it.
+---@field pinned resource.File[]
+---@field is_building? boolean
+
+-- How deep `init` may call `instantiate`, well short of what the C stack allows.
+local MAX_NESTING = 40
+
+local RULES = { init = arguments.FUNCTION, delete = arguments.FUNCTION, save = arguments.FUNCTION }
+
+local NONE = {}
+
+---Each manager keeps its own lives alive. This finds them, whichever manager is asked.
+---@type table<table, resource.Life>
+local lives = setmetatable({}, { __mode = "kv" })
+
+---A key that is registered again gets the new hooks and keeps its turn.
+---@param manager resource.Manager
+---@param key string
+---@param hooks resource.ComponentHooks
+function components.register(manager, key, hooks)
+  arguments.check("component", "the key", key, arguments.STRING)
+  local caller = "component " .. errors.show(key)
+  arguments.check(caller, "the hooks", hooks, arguments.TABLE)
+  local component, all = arguments.options(caller, hooks, RULES), manager.prefabs.components
+  component.key = key
+  local turn = 1
+  while all[turn] and all[turn].key ~= key do
+    turn = turn + 1
+  end
+  all[turn] = component
+end
+
+---@param entity table
+---@return resource.Built[]
+function components.built(entity)
+  return lives[entity] and lives[entity].built or NONE
+end
+
+---@param entity table
+---@param hook string
+---@param component resource.Component
+---@param raised any
+---@return string
+local function describe(entity, hook, component, raised)
+  local origin, cause = entities[entity], errors.text_of(raised)
+  local place = origin == true and "an entity" or origin
+  return ("%s: component %s: %s: %s"):format(place, errors.show(component.key), hook, cause)
+end
+
+---Undoes all that was built, whatever a `delete` raises.
+---@param entity table
+---@return string? message Of the first that did.
+local function tear_down(entity)
+  local life, message = lives[entity], nil
+  if not life then
+    return nil
+  end
+  lives[entity], life.manager.prefabs.lives[entity] = nil, nil
+  for position = #life.built, 1, -1 do
+    local built = life.built[position]
+    if built.component.delete then
+      local is_ok, raised = core.protect(built.component.delete, built.value, entity)
+      message = message or not is_ok and describe(entity, "delete", built.component, raised) or nil
+    end
+  end
+  for position = #life.children, 1, -1 do
+    local own = tear_down(life.children[position])
+    message = message or own
+  end
+  for _, file in ipairs(life.pinned) do
+    if file.pins > 0 then
+      eviction.unpin(file)
+    end
+  end
+  return message
+end
+
+---@param entity table
+function components.destroy(entity)
+  local life = lives[entity]
+  if not life then
+    return
+  elseif life.is_building then
+    errors.raise("destroy: the entity is still being built; raise an error in init to give it up")
+  end
+  local _, message = events.hold(life.manager, tear_down, entity)
+  events.flush(life.manager)
+  if message then
+    errors.raise(message)
+  end
+end
+
+---Lists the entities of `made` that are in `level`, and not within another entity.
+---@param level table
+---@param made table<table, true>
+---@param children table[]
+local function find_children(level, made, children)
+  local inner = {}
+  for key, value in next, level do
+    inner[key] = made[value] or metatables.is_plain(value) and not entities[value] or nil
+  end
+  for _, key in ipairs(iteration.keys(inner)) do
+    if made[level[key]] then
+      children[#children + 1] = level[key]
+    else
+      find_children(level[key], made, children)
+    end
+  end
+end
+
+---@param life resource.Life
+---@param entity table
+---@return string? message
+local function run_inits(life, entity)
+  local built = life.built
+  for _, component in ipairs(life.manager.prefabs.components) do
+    local data = rawget(entity, component.key)
+    local value = data
+    if data ~= nil and component.init then
+      local is_ok, result = core.protect(component.init, data, entity)
+      if not is_ok then
+        return describe(entity, "init", component, result)
+      elseif result ~= nil then
+        rawset(entity, component.key, result)
+        value = result
+      end
+    end
+    if data ~= nil then
+      built[#built + 1] = { component = component, data = data, value = value }
+    end
+  end
+  return nil
+end
+
+---@param manager resource.Manager
+---@param entity table
+---@param made? table<table, true>
+---@return string? message
+local function build(manager, entity, made)
+  local life = { manager = manager, built = {}, children = NONE, pinned = NONE, is_building = true }
+  lives[entity], manager.prefabs.lives[entity] = life, life
+  if made then
+    life.children = {}
+    find_children(entity, made, life.children)
+  end
+  for _, child in ipairs(life.children) do
+    local message = build(manager, child, made)
+    if message then
+      return message
+    end
+  end
+  local recording = reads.begin(manager, true)
+  local message = run_inits(life, entity)
+  reads.finish(manager, recording)
+  for file in next, recording.files do
+    if file.source and file.version.has_handles then
+      eviction.pin(file)
+      life.pinned = life.pinned == NONE and {} or life.pinned
+      life.pinned[#life.pinned + 1] = file
+    end
+  end
+  life.is_building = false
+  if not (life.built[1] or life.children[1] or life.pinned[1]) then
+    tear_down(entity)
+  end
+  return message
+end
+
+---Runs the hooks of a new entity and of its children. If one raises, none has happened.
+---@param manager resource.Manager
+---@param entity table
+---@param made? table<table, true> The entities that were made with it, if there are any.
+function components.build(manager, entity, made)
+  local state = manager.prefabs
+  if state.nesting >= MAX_NESTING then
+    errors.raise("instantiate: calls from init nest deeper than the limit of %d", MAX_NESTING)
+  end
+  state.nesting = state.nesting + 1
+  local _, message = events.hold(manager, build, manager, entity, made)
+  state.nesting = state.nesting - 1
+  if not message then
+    events.deliver(manager)
+  end
+  -- What a listener raised is raised from here, so the caller would never get the entity either.
+  if message or manager.raised and manager.holds == 0 then
+    events.hold(manager, tear_down, entity)
+    events.flush(manager)
+    errors.raise(message)
+  end
+end
+
+return components

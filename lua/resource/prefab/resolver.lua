@@ -1,0 +1,134 @@
+-- Turns a prefab as it is written into the tree that it means, with no `$prefab` left in it.
+--
+-- The trees share whatever they do not override, so none may be changed. In them a child is a
+-- table that `entities` knows, and every proxy is a reference.
+
+local definitions = require "resource.prefab.definitions"
+local entities = require "resource.prefab.entities"
+local errors = require "resource.errors"
+local merge = require "resource.patch.merge"
+local metatables = require "resource.proxy.metatables"
+local nodes = require "resource.proxy.nodes"
+
+local resolver = {}
+
+---@class resource.Resolved
+---@field proxy resource.Proxy
+---@field tree table
+---@field base? resource.Resolved If it is a variant.
+---@field uses resource.Resolved[] Every prefab that it names.
+
+---@class resource.Size What a tree would be with nothing shared.
+---@field height integer
+---@field entities number
+---@field values number In the tables that each instance has of its own.
+
+---Resolves each prefab once. It is only good until the data changes, or it has raised.
+---@class resource.Resolver
+---@field manager resource.Manager
+---@field done table<resource.Proxy, resource.Resolved>
+---@field chain resource.Proxy[] The prefabs that are being resolved, outermost first.
+---@field sizes table<table, resource.Size>
+
+local MAX_DEPTH = merge.MAX_DEPTH
+local MAX_VALUES = 2 ^ 23
+
+---@param manager resource.Manager
+---@return resource.Resolver
+function resolver.new(manager)
+  return { manager = manager, done = {}, chain = {}, sizes = {} }
+end
+
+---@param sizes table<table, resource.Size>
+---@param tree table
+---@return resource.Size
+local function measure(sizes, tree)
+  local size = sizes[tree]
+  if size then
+    return size
+  end
+  local height, children, below, own = 0, 0, 0, 0
+  for _, value in next, tree do
+    own = own + 1
+    if metatables.is_plain(value) then
+      local inner = measure(sizes, value)
+      height = math.max(height, inner.height)
+      children, below = children + inner.entities, below + inner.values
+    end
+  end
+  local count = children + (entities[tree] and 1 or 0)
+  size = { height = height + 1, entities = count, values = count > 0 and below + own or 0 }
+  sizes[tree] = size
+  return size
+end
+
+---@param proxy resource.Proxy
+local function refuse_depth(proxy)
+  errors.raise("%s: prefabs nest deeper than the limit of %d", nodes.path_of(proxy), MAX_DEPTH)
+end
+
+---@param self resource.Resolver
+---@param resolved resource.Resolved
+local function check_size(self, resolved)
+  local size, path = measure(self.sizes, resolved.tree), nodes.path_of(self.chain[1])
+  definitions.limit_entities(path, size.entities)
+  if size.height > MAX_DEPTH then
+    refuse_depth(self.chain[1])
+  elseif size.values > MAX_VALUES then
+    errors.raise("%s: the prefab expands beyond the limit of %d values", path, MAX_VALUES)
+  end
+end
+
+---@param chain resource.Proxy[]
+---@param proxy resource.Proxy
+local function refuse_cycle(chain, proxy)
+  local paths = {}
+  for _, other in ipairs(chain) do
+    if paths[1] or rawequal(other, proxy) then
+      paths[#paths + 1] = nodes.path_of(other)
+    end
+  end
+  if paths[1] then
+    local message = "%s: a cycle of prefabs: %s -> %s"
+    errors.raise(message, nodes.path_of(chain[1]), table.concat(paths, " -> "), paths[1])
+  end
+end
+
+---@param self resource.Resolver
+---@param proxy resource.Proxy Its path leads through no reference.
+---@param depth? integer How deep it lies in the outermost prefab.
+---@return resource.Resolved
+function resolver.resolve(self, proxy, depth)
+  if self.done[proxy] then
+    return self.done[proxy]
+  end
+  local chain = self.chain
+  refuse_cycle(chain, proxy)
+  depth = depth or 0
+  if depth >= MAX_DEPTH or #chain >= MAX_DEPTH then
+    refuse_depth(chain[1])
+  end
+  chain[#chain + 1] = proxy
+
+  local job, written = merge.begin("instantiate", "the prefab", proxy)
+  local resolved, start = { proxy = proxy, tree = written, uses = {} }, #job.trail
+  function job.spawn(_, definition)
+    local named = definitions.base_of(self.manager, job, definition)
+    local base = resolver.resolve(self, named, depth + #job.trail - start)
+    resolved.uses[#resolved.uses + 1] = base
+    if definition == written then
+      resolved.base = base
+    end
+    return definitions.override(job, definition, named, base.tree)
+  end
+  if definitions.any_in(written) then
+    resolved.tree = merge.adopt(job, written)
+  end
+  entities[resolved.tree] = nodes.path_of(proxy)
+  check_size(self, resolved)
+
+  chain[#chain], self.done[proxy] = nil, resolved
+  return resolved
+end
+
+return resolver
