@@ -46,6 +46,11 @@ impl Document {
         &self.header
     }
 
+    /// Whether it is a binary file, rather than made from a tree.
+    pub fn is_sealed(&self) -> bool {
+        self.attached.is_none()
+    }
+
     pub fn root_is_table(&self) -> bool {
         self.root_is_table
     }

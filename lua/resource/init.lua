@@ -252,6 +252,18 @@ local function new(settings)
     return prefab.to_prefab(manager, entity, options)
   end
 
+  -- Tools, which are loaded on first use ----------------------------------------------------------
+
+  ---Converts a file to a binary file, or a folder to a folder or a `.zip`, where it has changed.
+  ---If any file is bad, the target stays as it was and every problem is returned.
+  ---@param source string
+  ---@param target string
+  ---@param options? resource.PackOptions
+  ---@return resource.PackReport?, string? message, string[]? problems
+  function resource.pack(source, target, options)
+    return require("resource.pack")(manager, source, target, options)
+  end
+
   -- Tables and proxies alike ----------------------------------------------------------------------
 
   resource.pairs = iteration.pairs

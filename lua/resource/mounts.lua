@@ -56,16 +56,34 @@ function mounts.new_host(manager)
   end
 end
 
+---@param io resource.Io
+---@param list resource.Mounted[]
+---@return resource.Io
+local function set_mounts(io, list)
+  local native = {}
+  for position, mounted in ipairs(list) do
+    native[position] = mounted.mount
+  end
+  io:set_mounts(native)
+  return io
+end
+
+---A reader of `list` that belongs to no manager.
+---@param list resource.Mounted[]
+---@return resource.Io
+function mounts.new_io(list)
+  return set_mounts(core.new_io(), list)
+end
+
 ---Makes `list` the mounts, and reloads the files that now come from elsewhere.
 ---@param manager resource.Manager
 ---@param list resource.Mounted[]
-local function apply(manager, list)
-  local native, table_mounts = {}, {}
-  for position, mounted in ipairs(list) do
-    native[position] = mounted.mount
+function mounts.apply(manager, list)
+  local table_mounts = {}
+  for _, mounted in ipairs(list) do
     table_mounts[mounted.id] = type(mounted.source) == "table" and mounted.source or nil
   end
-  manager.io:set_mounts(native)
+  set_mounts(manager.io, list)
   manager.mounts, manager.table_mounts = list, table_mounts
   loading.restart_all(manager)
   local present, changed = {}, {}
@@ -84,6 +102,26 @@ local function apply(manager, list)
   events.flush(manager)
 end
 
+---Calls `work` while the mounts are `list`.
+---@param manager resource.Manager
+---@param list resource.Mounted[]
+---@param work function
+---@param ... any
+---@return any, any
+function mounts.during(manager, list, work, ...)
+  local before = manager.mounts
+  if list == before then
+    return work(...)
+  end
+  mounts.apply(manager, list)
+  local is_ok, first, second = core.protect(work, ...)
+  mounts.apply(manager, before)
+  if not is_ok then
+    error(first, 0)
+  end
+  return first, second
+end
+
 ---@param manager resource.Manager
 ---@param is_dropped fun(mounted: resource.Mounted): boolean
 ---@return resource.Mounted[]
@@ -97,10 +135,12 @@ local function without(manager, is_dropped)
   return list
 end
 
+---A mount that is not yet among the manager's.
 ---@param manager resource.Manager
 ---@param source string|resource.TableMount
 ---@param options? resource.MountOptions
-function mounts.mount(manager, source, options)
+---@return resource.Mounted
+function mounts.open(manager, source, options)
   arguments.check("mount", "the source", source, SOURCE)
   options = arguments.options("mount", options, RULES)
   local is_table = type(source) == "table"
@@ -116,11 +156,19 @@ function mounts.mount(manager, source, options)
   if not mount then
     errors.raise("mount: %s", cause)
   end
+  return { source = source, root = root, at = at, id = id, mount = mount }
+end
+
+---@param manager resource.Manager
+---@param source string|resource.TableMount
+---@param options? resource.MountOptions
+function mounts.mount(manager, source, options)
+  local mounted = mounts.open(manager, source, options)
   local list = without(manager, function(other)
-    return other.source == source and other.root == root and other.at == at
+    return other.source == source and other.root == mounted.root and other.at == mounted.at
   end)
-  list[#list + 1] = { source = source, root = root, at = at, id = id, mount = mount }
-  apply(manager, list)
+  list[#list + 1] = mounted
+  mounts.apply(manager, list)
 end
 
 ---@param manager resource.Manager
@@ -135,7 +183,7 @@ function mounts.unmount(manager, source)
     local hint = type(source) == "string" and errors.suggest(source, sources) or ""
     errors.raise("unmount: %s is not mounted%s", errors.show(source), hint)
   end
-  apply(manager, list)
+  mounts.apply(manager, list)
 end
 
 ---@param manager resource.Manager
@@ -144,6 +192,11 @@ end
 function mounts.list(manager, dir)
   dir = dir == nil and "" or dir
   arguments.check("list", "the folder", dir, arguments.STRING)
+  local recording = manager.recording
+  if recording then
+    recording.folders = recording.folders or {}
+    recording.folders[dir] = true
+  end
   return (
     errors.check(manager.io:list(manager.host, dir --[[@as string]]))
   )

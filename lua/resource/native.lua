@@ -8,6 +8,7 @@ local VERSION = "0.1.0"
 
 ---@class resource.Origin What a load read, to tell whether another would differ.
 ---@field is_empty fun(self): boolean
+---@field names fun(self): string[] The file and its `$blob` files.
 
 ---@alias resource.Host fun(operation: string, mount: integer, name: string): boolean, any
 ---@alias resource.Expand fun(value: any, holder: table?): any, string?

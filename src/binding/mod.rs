@@ -4,10 +4,13 @@ mod answer;
 mod convert;
 mod entry;
 mod host;
+mod inspect;
 mod io;
 mod names;
 mod options;
+mod pack;
 mod raw;
+mod system;
 
 use mlua::{LightUserData, Lua, Table};
 
@@ -19,5 +22,8 @@ fn core(lua: &Lua) -> mlua::Result<Table> {
     convert::add_functions(lua, &core)?;
     options::add_functions(lua, &core)?;
     io::add_functions(lua, &core)?;
+    inspect::add_functions(lua, &core)?;
+    pack::add_functions(lua, &core)?;
+    system::add_functions(lua, &core)?;
     Ok(core)
 }

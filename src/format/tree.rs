@@ -9,7 +9,7 @@ use super::limits;
 use crate::bytes::Bytes;
 
 /// The string under this key is a path, which a file lists beside its references.
-pub(super) const PREFAB_KEY: &[u8] = b"$prefab";
+pub const PREFAB_KEY: &[u8] = b"$prefab";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct StrId(pub(super) u32);

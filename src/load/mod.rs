@@ -7,6 +7,7 @@ mod steps;
 mod tests;
 
 pub use origin::Origin;
+pub(crate) use source::root_is_no_table;
 pub use source::{Content, Source};
 pub use steps::{Load, Progress};
 
@@ -42,14 +43,15 @@ pub fn read_source(
     name: &str,
     options: &Options,
     host: &dyn Host,
-) -> Result<Source, String> {
+) -> Result<(Source, Origin), String> {
     let mut origin = Origin::default();
-    steps::catching_panics(name, || {
+    let source = steps::catching_panics(name, || {
         let file = source::locate(mounts, name, options, host)?;
         let mut draft = source::Draft::parse(name, file, options, &mut origin)?;
         while draft.has_blob_to_locate() {
             draft.locate_blob(mounts, host)?;
         }
         draft.complete(name, options, &mut origin)
-    })
+    })?;
+    Ok((source, origin))
 }

@@ -21,6 +21,10 @@ impl Origin {
         self.files.iter().any(|file| file.is_empty)
     }
 
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.files.iter().map(Witness::name)
+    }
+
     /// Whether no mount had the file itself.
     pub fn is_missing(&self) -> bool {
         self.files.first().is_some_and(Witness::is_missing)

@@ -32,7 +32,7 @@ pub(super) struct Draft {
     located: Vec<Located>,
 }
 
-pub(super) fn root_is_no_table(name: &str) -> String {
+pub fn root_is_no_table(name: &str) -> String {
     format!("{name}: the root of a file must be a table; only decode takes a bare value")
 }
 

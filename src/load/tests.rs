@@ -62,7 +62,7 @@ fn blobs_are_read_through_the_mounts_once_each() {
     let folder = Folder::with(&[("d/a.json", json), ("d/m.bin", "base"), ("top.bin", "top")]);
     let host = Table::with(&[("d/m.bin", "mod")]);
     let mounts = Mounts::new(vec![folder.mount(1, ""), Table::mount(2)]);
-    let source = read_source(&mounts, "d/a.json", &Options::default(), &host).unwrap();
+    let (source, _) = read_source(&mounts, "d/a.json", &Options::default(), &host).unwrap();
     assert_eq!(source.blobs, ["d/m.bin", "top.bin"]);
     assert_eq!(host.reads.get(), 3);
     let Content::Tree(mut tree) = source.content else { panic!("JSON gives a tree") };

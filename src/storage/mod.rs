@@ -19,7 +19,7 @@ mod tests;
 
 pub use file::MapPolicy;
 pub use hosted::{Host, NoHost};
-pub use mount::Mount;
+pub use mount::{Mount, PACK_FOLDER};
 pub use mounts::{Located, Mounts, Witness};
 pub use save::{save, save_with};
 pub use zip_writer::{ZipEntry, save_zip};

@@ -9,6 +9,9 @@ use super::version::{Reading, Version};
 use super::zip::Zip;
 use crate::path::{join, normalize_folder, strip_folder};
 
+/// Where `pack` keeps its manifest, in a folder or a zip. No list shows what is in it.
+pub const PACK_FOLDER: &str = ".resource-pack";
+
 pub struct Mount {
     id: u32,
     source: Source,
@@ -130,7 +133,8 @@ impl Mount {
         }?;
         let is_below =
             |name: &&String| strip_folder(name, &own_folder).is_some_and(|it| !it.is_empty());
-        let below = own_names.iter().filter(is_below);
+        let is_listed = |name: &&String| !name.split('/').any(|part| part == PACK_FOLDER);
+        let below = own_names.iter().filter(is_below).filter(is_listed);
         Ok(below.filter_map(|name| Some(join(&self.at, strip_folder(name, &self.root)?))).collect())
     }
 

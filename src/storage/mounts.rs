@@ -65,6 +65,12 @@ impl Mounts {
         self.locate(name, host)?.read(map).0
     }
 
+    /// As [`read`](Self::read), without the search for a near match that its error needs.
+    pub fn read_if_present(&self, name: &str, map: MapPolicy, host: &dyn Host) -> Option<Bytes> {
+        let name = path::normalize(name, None).ok()?;
+        Located { place: self.find(&name, host)?, name }.read(map).0.ok()
+    }
+
     /// Whether [`locate`](Self::locate) may call the host.
     pub fn needs_host(&self) -> bool {
         self.mounts.iter().any(|mount| mount.is_hosted())
@@ -73,16 +79,20 @@ impl Mounts {
     /// Fails only for a name that is refused. A missing file fails when it is read.
     pub fn locate(&self, name: &str, host: &dyn Host) -> Result<Located, String> {
         let name = path::normalize(name, None)?;
-        let found = self.candidates(&name).find_map(|(mount, own_name)| {
+        let found = self.find(&name, host);
+        let place = found.unwrap_or_else(|| Place::Nowhere { cause: self.absence(&name, host) });
+        Ok(Located { name, place })
+    }
+
+    fn find(&self, name: &str, host: &dyn Host) -> Option<Place> {
+        self.candidates(name).find_map(|(mount, own_name)| {
             if mount.is_hosted() {
                 let reading = mount.read(&own_name, MapPolicy::Never, host)?;
                 return Some(Place::ReadByHost { mount: mount.id(), reading });
             }
             let is_held = mount.holds(&own_name, host, false);
             is_held.then(|| Place::Unread { mount: Arc::clone(mount), own_name })
-        });
-        let place = found.unwrap_or_else(|| Place::Nowhere { cause: self.absence(&name, host) });
-        Ok(Located { name, place })
+        })
     }
 
     fn candidates(&self, name: &str) -> impl Iterator<Item = (&Arc<Mount>, String)> {
@@ -157,6 +167,10 @@ impl Located {
 }
 
 impl Witness {
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
     pub fn is_missing(&self) -> bool {
         self.found.is_none()
     }

@@ -152,10 +152,11 @@ end
 ---Makes a version, without putting it in place. A failure is a version too.
 ---@param file resource.File
 ---@param fetch resource.Fetch
+---@param spec? resource.Type The file's own when absent.
 ---@return resource.Version
-function versions.make(file, fetch)
+function versions.make(file, fetch, spec)
   local manager = file.manager
-  local version = { spec = types.of(file), bytes = 0, serial = 0 }
+  local version = { spec = spec or types.of(file), bytes = 0, serial = 0 }
   local building = manager.building
   building[#building + 1] = file
   file.is_building = true

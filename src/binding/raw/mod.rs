@@ -13,6 +13,7 @@ mod store;
 mod userdata;
 
 use std::ffi::c_int;
+use std::rc::Rc;
 use std::sync::OnceLock;
 use std::time::Instant;
 
@@ -62,6 +63,18 @@ pub fn functions(lua: &Lua) -> mlua::Result<Table> {
 pub fn store(lua: &Lua, document: Document) -> mlua::Result<Value> {
     let mut document = Some(document);
     protected(lua, (), |stack| stack.push_owner::<Store>().set(document.take()))
+}
+
+/// The document in a store, or why it cannot be read.
+pub fn document(lua: &Lua, store: Value) -> mlua::Result<Result<Rc<Document>, String>> {
+    let mut document = None;
+    let (_, _, cause) = protected::<(Value, Value, Option<String>)>(lua, store, |stack| {
+        store::read(stack, |reading| {
+            document = Some(Rc::clone(reading.document));
+            Ok(0)
+        });
+    })?;
+    Ok(document.ok_or_else(|| cause.unwrap_or_default()))
 }
 
 /// The tree of `value`, or why it has none. See [`gather`] for `expand`.

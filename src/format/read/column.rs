@@ -112,6 +112,11 @@ impl<'a> Items<'_, 'a> {
         Ok(())
     }
 
+    /// Where the next item starts, as an offset in the body. In a packed column it does not move.
+    pub fn offset(&self) -> usize {
+        self.cursor.at
+    }
+
     /// The next item. Reading past the last is an error.
     #[inline(always)]
     pub fn read(&mut self) -> Result<Item<'a>, Error> {

@@ -1,0 +1,56 @@
+local core = require "resource.native"
+local errors = require "resource.errors"
+local expand = require "resource.proxy.expand"
+local nodes = require "resource.proxy.nodes"
+local output = require "resource.cli.output"
+local subject = require "resource.cli.subject"
+
+---Flattens the whole file first, as the keys may be ones that it inherits.
+---@param manager resource.Manager
+---@param proxy resource.Proxy
+---@return resource.Store, string keys
+local function resolved(manager, proxy)
+  local tree = require("resource.prefab").flatten(manager, nodes.file_of(proxy).root)
+  local value, keys = tree, nodes.keys_of(proxy)
+  for _, key in ipairs(keys) do
+    local level = type(value) == "table" and value or {}
+    if level[key] == nil then
+      local hint = errors.suggest(key, require("resource.iteration").keys(level))
+      errors.raise("%s: there is no key %s%s", nodes.path_of(proxy), errors.show(key), hint)
+    end
+    value = level[key]
+  end
+  return errors.check(core.store({ value }, expand.to_reference)), "1"
+end
+
+---@type resource.Command
+return {
+  name = "dump",
+  operands = "PATH",
+  summary = "print a file, or a part of it",
+  details = [[
+Prints a file in any syntax, or the part of it after a colon, as in items.csv:3.stats.
+A blob is shown by its size.
+]],
+  options = {
+    {
+      name = "as",
+      value = "lua|json",
+      choices = { "lua", "json" },
+      help = "the syntax to print; lua by default",
+    },
+    { name = "resolve", help = "flatten a prefab, as instantiate would" },
+  },
+  run = function(manager, operands, options)
+    local proxy, bare = subject.open(manager, operands[1], options.resolve and math.huge)
+    local store, keys
+    if options.resolve then
+      store, keys = resolved(bare, proxy)
+    else
+      store, keys = subject.stored(proxy)
+    end
+    local text, cause = core.text_of(store, keys, options.as or "lua")
+    output.raw(text or errors.raise("%s: %s", operands[1], cause))
+    return 0
+  end,
+}

@@ -1,0 +1,54 @@
+local output = require "resource.cli.output"
+local pack = require "resource.pack"
+local progress = require "resource.cli.progress"
+
+---@type resource.Command
+return {
+  name = "pack",
+  operands = "SOURCE TARGET",
+  summary = "convert a file, or a folder to a folder or a .zip",
+  details = [[
+Converts a file to a binary file, or a folder or a zip to a folder or a .zip, under the same names.
+Images and raw files are stored as they are, and names that start with a dot are left out.
+Only what has changed is made again. If any file is bad, the target stays as it was.
+]],
+  options = {
+    { name = "exclude", value = "GLOB", is_repeated = true, help = "leave these files out" },
+    {
+      name = "copy",
+      value = "GLOB",
+      is_repeated = true,
+      help = "store these files as they are: scripts, or hidden files",
+    },
+    { name = "force", help = "make everything again, even over files that pack did not make" },
+  },
+  run = function(manager, operands, options)
+    local draw, erase = progress.bar()
+    local is_ok, report, _, problems = pcall(pack, manager, operands[1], operands[2], {
+      exclude = options.exclude,
+      copy = options.copy,
+      force = options.force,
+      inputs = options.inputs,
+      progress = draw,
+    })
+    erase()
+    if not is_ok then
+      error(report, 0)
+    elseif not report then
+      for _, problem in ipairs(problems or {}) do
+        output.complain(problem)
+      end
+      output.complain(("%s; nothing was packed"):format(output.count(#problems, "problem")))
+      return 1
+    end
+    output.line(
+      ("%s: %s packed, %s unchanged, %s removed"):format(
+        operands[2],
+        output.count(report.packed),
+        output.count(report.unchanged),
+        output.count(report.removed)
+      )
+    )
+    return 0
+  end,
+}

@@ -1,0 +1,72 @@
+-- The value that an argument such as `assets/items.csv:3.stats` stands for.
+
+local access = require "resource.life.access"
+local core = require "resource.native"
+local data = require "resource.tools.data"
+local errors = require "resource.errors"
+local files = require "resource.files"
+local metatables = require "resource.proxy.metatables"
+local nodes = require "resource.proxy.nodes"
+local places = require "resource.tools.places"
+
+local subject = {}
+
+-- How many keys are looked at for a near match.
+local MOST_SUGGESTED = 1000
+
+---Parts the file from the keys. A folder's name or a drive may hold a colon too.
+---@param argument string
+---@return resource.Place, string keys
+function subject.split(argument)
+  local first
+  for colon in (argument .. ":"):gmatch("():") do
+    local place = colon > 1 and places.resolve(argument:sub(1, colon - 1))
+    if place and not (colon == 2 and argument:find("^%a:[/\\]")) then
+      if place.kind == "file" or place.kind == "in_zip" then
+        return place, argument:sub(colon + 1)
+      end
+      first = (not first or #place.found > #first[1].found) and { place, colon } or first
+    end
+  end
+  if not first then
+    errors.raise("%s: the path names no file", argument)
+  end
+  return first[1], argument:sub(first[2] + 1)
+end
+
+---The proxy for an argument, in a manager that runs no `load` hook.
+---@param manager resource.Manager
+---@param argument string
+---@param reach? integer How many links in a row will be followed from the file.
+---@return resource.Proxy, resource.Manager, resource.FoundFile
+function subject.open(manager, argument, reach)
+  local place, keys = subject.split(argument)
+  local found = places.find_file(manager, place, reach or keys == "" and 0 or 1)
+  local bare = data.manager(manager, found.mounts)
+  local path = keys == "" and found.name or found.name .. ":" .. keys
+  return errors.check(files.find(bare, path)), bare, found
+end
+
+---Where the value at `proxy`'s path is stored. It need not be a table.
+---@param proxy resource.Proxy
+---@return resource.Store, string keys
+function subject.stored(proxy)
+  local parent, key = core.parent_of(proxy)
+  local holder, file, at = access.require(parent and parent[nodes.PROXY] or proxy)
+  local source, keys = file.source, nodes.keys_of(holder)
+  ---@cast source resource.StoredSource
+  if parent then
+    local found, cause = source:step(at, key)
+    if metatables.is_proxy(found) then
+      return subject.stored((access.require(found)))
+    elseif not found then
+      local hint = errors.suggest(key, source:some_keys(at, MOST_SUGGESTED))
+      cause = cause or ("there is no key %s%s"):format(errors.show(key), hint)
+      errors.raise("%s: %s", nodes.path_of(proxy), cause)
+    end
+    keys[#keys + 1] = key
+  end
+  return source.store, core.format_path(nil, keys)
+end
+
+return subject

@@ -1,0 +1,78 @@
+-- Reads files as tools need them: built, but without `load` hooks, which may need an engine.
+
+local errors = require "resource.errors"
+local files = require "resource.files"
+local managers = require "resource.manager"
+local mounts = require "resource.mounts"
+local nodes = require "resource.proxy.nodes"
+local types = require "resource.types"
+local versions = require "resource.life.versions"
+
+local data = {}
+
+---A version of the file that is not put in place. The caller releases its source, if it has one.
+---It is made in the game's own manager, so that `build` reads other files as it does in the game.
+---@param manager resource.Manager
+---@param name string
+---@param fetch? resource.Fetch
+---@return resource.Version, resource.File
+function data.make(manager, name, fetch)
+  local file = nodes.file_of(errors.check(files.find(manager, name)))
+  local spec = types.of(file)
+  local as_data = { options = spec.options, build = spec.build }
+  return versions.make(file, fetch or versions.read_now, as_data), file
+end
+
+---@param manager resource.Manager
+---@param name string
+---@return table
+local function built_tree(manager, name)
+  local version, file = data.make(manager, name)
+  local source = version.source
+  if not source then
+    -- The caller's manager adds the same start again.
+    local start, message = name .. ": build: ", version.message --[[@as string]]
+    error(message:sub(1, #start) == start and message:sub(#start + 1) or message, 0)
+  end
+  local tree = source:copy(file.root, source.root)
+  source:release()
+  return tree
+end
+
+---A new manager that reads `list` with the types of `manager`, less their runtime hooks.
+---@param manager resource.Manager
+---@param list resource.Mounted[]
+---@return resource.Manager
+function data.manager(manager, list)
+  local bare = managers.new({ mmap = manager.config.mmap })
+  local function build(_, name)
+    return mounts.during(manager, list, built_tree, manager, name)
+  end
+  local all = {}
+  for suffix, spec in next, bare.types do
+    all[suffix] = spec
+  end
+  for suffix, spec in next, manager.types do
+    if not spec.is_view then
+      all[suffix] = { options = spec.options, build = spec.build and build }
+    end
+  end
+  bare.types = all
+  mounts.apply(bare, list)
+  return bare
+end
+
+---`pcall`, with messages that blame no line of the caller: they are findings, not its faults.
+---@param work function
+---@param ... any
+---@return boolean is_ok, any result_or_message, any ...
+function data.attempt(work, ...)
+  return coroutine.resume(
+    coroutine.create(function(...)
+      return work(...)
+    end),
+    ...
+  )
+end
+
+return data

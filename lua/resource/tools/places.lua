@@ -1,0 +1,228 @@
+-- From a path of the operating system to a mount, or to mounts and a name in them.
+
+local core = require "resource.native"
+local errors = require "resource.errors"
+local mounts = require "resource.mounts"
+local types = require "resource.types"
+
+local places = {}
+
+---@class resource.Place
+---@field given string The path as it was written.
+---@field path string Absolute, with no `..` or link, and with `/` between its parts.
+---@field found string The longest start of `path` that exists.
+---@field rest string What follows that.
+---@field kind "folder"|"file"|"in_zip"|"absent" `"in_zip"` is any path that leads through a file.
+
+---@param folder string
+---@param name string
+---@return string
+function places.join(folder, name)
+  return folder .. ((folder == "" or name == "" or folder:sub(-1) == "/") and "" or "/") .. name
+end
+
+---What follows `folder` in `path`, if `path` is that folder or lies in it.
+---@param path string
+---@param folder string
+---@return string?
+function places.below(path, folder)
+  local start = places.join(folder, "x"):sub(1, -2)
+  return path == folder and "" or path:sub(1, #start) == start and path:sub(#start + 1) or nil
+end
+
+---@param path string
+---@return string folder, string last
+function places.split(path)
+  local folder, last = path:match("^(.*)/(.*)$")
+  return folder and (folder:find("/") and folder or folder .. "/") or "", last or path
+end
+
+---@param os_path string
+---@return resource.Place
+function places.resolve(os_path)
+  local found, is_folder, rest = errors.check(core.resolve(os_path))
+  local kind = rest == "" and (is_folder and "folder" or "file")
+    or (is_folder and "absent" or "in_zip")
+  return {
+    given = os_path,
+    path = places.join(found, rest),
+    found = found,
+    rest = rest,
+    kind = kind,
+  }
+end
+
+---@param name string
+---@return resource.Syntax?
+function places.syntax_of(name)
+  return core.syntax_of(name:match("%.([^./]*)$") or "")
+end
+
+---@param path string
+---@return boolean
+function places.is_zip_name(path)
+  local extension = path:lower():match("%.([^./]*)$")
+  return extension == "zip" or extension == "love"
+end
+
+---Raises for a place that is not there, with the near match in the folder that is.
+---@param manager resource.Manager
+---@param place resource.Place
+local function refuse_absent(manager, place)
+  local io = core.new_io()
+  io:set_mounts({ mounts.open(manager, place.found).mount })
+  local message = select(3, io:load(manager.host, place.rest, core.read_options({}), false, false))
+  local hint = message and message:match("; did you mean .*$") or ""
+  errors.raise("%s: no such file or folder%s", place.given, hint)
+end
+
+---The mount for a place that holds files: a folder, a zip, or a folder in a zip.
+---@param manager resource.Manager
+---@param place resource.Place
+---@return resource.Mounted?
+function places.container(manager, place)
+  if place.kind == "folder" or place.kind == "file" and places.is_zip_name(place.path) then
+    return mounts.open(manager, place.path)
+  elseif place.kind == "absent" or place.kind == "file" and places.syntax_of(place.path) then
+    return nil
+  end
+  local is_open, mounted = pcall(mounts.open, manager, place.found, { root = place.rest })
+  return is_open and mounted or nil
+end
+
+---As `container`, for a place that has to be one.
+---@param manager resource.Manager
+---@param os_path string
+---@return resource.Mounted
+function places.require_container(manager, os_path)
+  local place = places.resolve(os_path)
+  if place.kind == "absent" then
+    refuse_absent(manager, place)
+  end
+  return mounts.open(manager, place.found, { root = place.rest })
+end
+
+---The manager's mounts, with `mounted` above them all.
+---@param manager resource.Manager
+---@param mounted resource.Mounted
+---@return resource.Mounted[]
+function places.on_top(manager, mounted)
+  local list = {}
+  for _, other in ipairs(manager.mounts) do
+    list[#list + 1] = other ~= mounted and other or nil
+  end
+  list[#list + 1] = mounted
+  return list
+end
+
+---The name that `place` has in one of the manager's mounts, and that mount.
+---@param manager resource.Manager
+---@param place resource.Place
+---@return string?, resource.Mounted?
+function places.name_in_mounts(manager, place)
+  for position = #manager.mounts, 1, -1 do
+    local mounted = manager.mounts[position]
+    local source = mounted.source
+    local top = type(source) == "string" and places.resolve(places.join(source, mounted.root))
+    local name = top and places.below(place.path, top.path)
+    if name and name ~= "" then
+      return core.parse_path(places.join(mounted.at, name)), mounted
+    end
+  end
+  return nil
+end
+
+local RAW = core.read_options({ syntax = "raw" })
+
+-- How many files are opened to judge one guess.
+local MAX_PROBED = 200
+
+---How many of the files that `name` leads to are in `list`, and whether that is all of them.
+---@param manager resource.Manager
+---@param list resource.Mounted[]
+---@param name string
+---@param reach integer How many links to follow in a row.
+---@return integer, boolean
+local function probe(manager, list, name, reach)
+  local io = mounts.new_io(list)
+  local queue, hops, score, is_whole = { name }, { [name] = 0 }, 0, true
+  for position, own in ipairs(queue) do
+    local is_followed = position == 1 or hops[own] < reach and places.syntax_of(own)
+    local options = is_followed and types.of_name(manager, own).options or RAW
+    local _, store, message = io:load(manager.host, own, options, true, false)
+    score = score + (store and 1 or 0)
+    is_whole = is_whole and (store ~= nil or position == 1 and not message:find("$blob", 1, true))
+    local links = store and hops[own] < reach and core.links(store, (core.describe(store)))
+    for _, link in ipairs(links or {}) do
+      local other = core.parse_path(link, own)
+      is_whole = is_whole and other ~= nil
+      if other and not hops[other] and #queue < MAX_PROBED then
+        queue[#queue + 1], hops[other] = other, hops[own] + 1
+      end
+    end
+    core.release(store)
+  end
+  return score, is_whole
+end
+
+---@class resource.FoundFile
+---@field name string
+---@field mounts resource.Mounted[] The last has the file, unless it was given by its name.
+---@field is_guess boolean Whether the top of that mount was guessed.
+
+---Names in a file count from the top of its mount, which its path does not tell. So this takes the
+---nearest folder above it in which the files that it names are found.
+---@param manager resource.Manager
+---@param place resource.Place
+---@param reach integer
+---@param ceiling? string The highest folder to try, if it is above the file.
+---@return resource.FoundFile
+local function guess_top(manager, place, reach, ceiling)
+  local is_zipped = place.kind == "in_zip"
+  local folder, name = places.split(is_zipped and place.rest or place.path)
+  local best, best_score
+  while true do
+    folder = is_zipped and folder:gsub("/$", "") or folder
+    local mounted = is_zipped and mounts.open(manager, place.found, { root = folder })
+      or mounts.open(manager, folder)
+    local list = places.on_top(manager, mounted)
+    local score, is_whole = probe(manager, list, name, reach)
+    if not best or score > best_score or is_whole then
+      best, best_score = { name = name, mounts = list, is_guess = true }, score
+    end
+    local parent, last = places.split(folder)
+    local may_climb = is_zipped
+      or parent:sub(-1) ~= "/" and (not ceiling or places.below(parent, ceiling) ~= nil)
+    if is_whole or last == "" or not may_climb or last:find(":") then
+      return best
+    end
+    folder, name = parent, last .. "/" .. name
+  end
+end
+
+---Finds a file by its path, or else by its name in the manager's mounts.
+---@param manager resource.Manager
+---@param place resource.Place
+---@param reach integer How many links in a row the caller will follow from it.
+---@param ceiling? string
+---@return resource.FoundFile
+function places.find_file(manager, place, reach, ceiling)
+  if place.kind == "folder" then
+    errors.raise("%s: is a folder, not a file", place.given)
+  elseif place.kind == "absent" then
+    local name = manager.mounts[1] and core.parse_path(place.given)
+    return name and { name = name, mounts = manager.mounts, is_guess = false }
+      or refuse_absent(manager, place)
+  end
+  local last = select(2, places.split(place.path))
+  if core.parse_path(last) ~= last then
+    errors.raise("%s: the name of a file must be UTF-8 text without ':' or '\\'", place.given)
+  end
+  local name, mounted = places.name_in_mounts(manager, place)
+  if name and mounted then
+    return { name = name, mounts = places.on_top(manager, mounted), is_guess = false }
+  end
+  return guess_top(manager, place, reach, ceiling)
+end
+
+return places

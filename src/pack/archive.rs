@@ -1,0 +1,72 @@
+//! A zip as the target. It is replaced whole, or not at all.
+
+use std::path::Path;
+
+use super::convert::digest;
+use super::manifest::{Manifest, Record};
+use super::{Problems, Target};
+use crate::bytes::Bytes;
+use crate::pool::parallel_map;
+use crate::storage::{MapPolicy, Mount, Mounts, NoHost, ZipEntry, save_zip};
+
+/// How many unchanged entries are held in memory on their way to the new zip.
+const BATCH: usize = 256;
+
+pub struct Archive<'a> {
+    path: &'a Path,
+    previous: Option<Mounts>,
+    threads: Option<usize>,
+}
+
+impl<'a> Archive<'a> {
+    pub fn open(path: &'a Path, threads: Option<usize>) -> Self {
+        let previous = Mount::open(0, path, "", "").ok().map(|zip| Mounts::new(vec![zip.into()]));
+        Self { path, previous, threads }
+    }
+
+    fn carry_over(&self, record: &Record) -> Result<ZipEntry, String> {
+        let name = &record.name;
+        let previous = self.previous.as_ref();
+        match previous.and_then(|zip| zip.read_if_present(name, MapPolicy::Binary, &NoHost)) {
+            Some(bytes) if digest(name, &bytes)? == record.output => ZipEntry::new(name, bytes),
+            _ => Err("another program changed it while it was being packed".to_owned()),
+        }
+    }
+
+    fn holds_only(&self, manifest: &Manifest) -> bool {
+        let names = self.previous.as_ref().and_then(|zip| zip.list("", &NoHost).ok());
+        names.is_some_and(|names| names.iter().eq(manifest.records.iter().map(|it| &it.name)))
+    }
+}
+
+impl Target for Archive<'_> {
+    type Staged = ZipEntry;
+
+    fn previous(&self) -> Option<&Mounts> {
+        self.previous.as_ref()
+    }
+
+    fn stage(&self, name: &str, bytes: Bytes) -> Result<ZipEntry, String> {
+        ZipEntry::new(name, bytes)
+    }
+
+    fn commit(
+        &self,
+        old: &Manifest,
+        new: Manifest,
+        staged: Vec<Option<ZipEntry>>,
+    ) -> Result<usize, Problems> {
+        if new == *old && staged.iter().all(Option::is_none) && self.holds_only(&new) {
+            return Ok(0);
+        }
+        let kept: Vec<_> =
+            new.records.iter().zip(&staged).filter(|it| it.1.is_none()).map(|it| it.0).collect();
+        let mut carried = kept.chunks(BATCH).flat_map(|batch| {
+            parallel_map(self.threads, batch, |record| self.carry_over(record), |_, _| {})
+        });
+        let entries = staged.into_iter().filter_map(|own| own.map(Ok).or_else(|| carried.next()));
+        let manifest = ZipEntry::new(&Manifest::name(), new.to_bytes().into());
+        save_zip(self.path, entries.chain([manifest])).map_err(|cause| vec![cause])?;
+        Ok(old.records.iter().filter(|record| new.find(&record.name).is_none()).count())
+    }
+}

@@ -1,0 +1,219 @@
+//! A folder as the target. Files in it that `pack` did not make are never touched.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs::{self, File, TryLockError};
+use std::io::{self, ErrorKind, Write};
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use super::convert::{digest, digest_of};
+use super::manifest::{Manifest, Record};
+use super::stand_in::StandIn;
+use super::{Problems, Target};
+use crate::bytes::Bytes;
+use crate::format;
+use crate::storage::{MapPolicy, Mount, Mounts, NoHost, PACK_FOLDER};
+
+const STAGED: &str = "staged";
+const LOCK: &str = "lock";
+
+pub struct Folder<'a> {
+    path: &'a Path,
+    files: Mounts,
+    force: bool,
+    is_new: bool,
+    staged_count: AtomicUsize,
+    _lock: File,
+}
+
+/// A file that waits in the staging folder, as a path from the top of the target.
+pub struct Staged(PathBuf);
+
+/// What a commit does, by name.
+struct Changes<'a> {
+    stale: BTreeSet<&'a str>,
+    fresh: BTreeMap<&'a str, Staged>,
+    manifest: Staged,
+}
+
+impl<'a> Folder<'a> {
+    /// Takes the target's lock, and clears away what a killed run left.
+    pub fn open(path: &'a Path, force: bool) -> Result<Self, String> {
+        let (own, is_new) = (path.join(PACK_FOLDER), !path.exists());
+        let prepare = || {
+            fs::create_dir_all(&own)?;
+            if own.is_symlink() {
+                return Err(io::Error::other(format!("its {PACK_FOLDER} is a symbolic link")));
+            }
+            let lock = File::options().create(true).append(true).open(own.join(LOCK))?;
+            // Any other error is a file system without locks.
+            if let Err(TryLockError::WouldBlock) = lock.try_lock() {
+                return Err(io::Error::other("another pack is writing to it"));
+            }
+            StandIn::clear(path);
+            let _absent = fs::remove_dir_all(own.join(STAGED));
+            fs::create_dir(own.join(STAGED))?;
+            Ok(lock)
+        };
+        let _lock = prepare().map_err(|error| cannot_write(path, &error))?;
+        let files = Mounts::new(vec![Mount::open(0, path, "", "")?.into()]);
+        Ok(Self { path, files, force, is_new, staged_count: 0.into(), _lock })
+    }
+
+    fn write(&self, content: &[u8]) -> Result<Staged, String> {
+        let number = self.staged_count.fetch_add(1, Ordering::Relaxed);
+        let staged: PathBuf = [PACK_FOLDER, STAGED, &number.to_string()].iter().collect();
+        let written = File::create_new(self.path.join(&staged)).and_then(|mut file| {
+            file.write_all(content)?;
+            file.sync_all()
+        });
+        written.map(|()| Staged(staged)).map_err(|error| cannot_write(self.path, &error))
+    }
+
+    /// The old outputs that `new` has no use for. One that was edited since is no longer ours.
+    fn stale<'m>(&self, old: &'m Manifest, new: &Manifest) -> BTreeSet<&'m str> {
+        let is_stale = |&(name, output): &(&str, u64)| {
+            new.find(name).is_none() && digest_of(&self.files, name, &NoHost) == Some(output)
+        };
+        old.outputs().filter(is_stale).map(|(name, _)| name).collect()
+    }
+
+    /// Whether `record`'s output may replace a file that no manifest names.
+    fn may_replace(&self, record: &Record) -> bool {
+        let is_expendable = |bytes: Bytes| {
+            bytes.get().is_ok_and(format::is_binary)
+                || digest(&record.name, &bytes) == Ok(record.output)
+        };
+        self.force
+            || self.files.read(&record.name, MapPolicy::Binary, &NoHost).is_ok_and(is_expendable)
+    }
+
+    /// The files among `present` that are in the way of an output, and that `pack` did not make.
+    fn obstacles(&self, present: &[&str], old: &Manifest, new: &Manifest) -> Problems {
+        let owned: BTreeSet<_> = old.outputs().map(|(name, _)| name).collect();
+        let folders: BTreeSet<_> = new.records.iter().flat_map(|it| folders_of(&it.name)).collect();
+        let obstacle = |&name: &&str| {
+            let remedy = match new.find(name) {
+                Some(record) if owned.contains(name) || self.may_replace(record) => return None,
+                Some(_) => "move it, or overwrite it with the option force",
+                None if folders.contains(name) => "a folder must go there",
+                None => folders_of(name)
+                    .any(|folder| new.find(folder).is_some())
+                    .then_some("a file must go where its folder is")?,
+            };
+            let path = self.path.join(name);
+            Some(format!("{}: is in the way, and pack did not make it; {remedy}", path.display()))
+        };
+        present.iter().filter_map(obstacle).collect()
+    }
+
+    /// Makes the changes in the target, which is at `top` for the moment.
+    fn apply(top: &Path, changes: &Changes<'_>) -> io::Result<()> {
+        for name in &changes.stale {
+            fs::remove_file(top.join(name))?;
+            folders_of(name).rev().all(|folder| fs::remove_dir(top.join(folder)).is_ok());
+        }
+        for (name, staged) in &changes.fresh {
+            if let Some(folder) = folders_of(name).next_back() {
+                fs::create_dir_all(top.join(folder))?;
+            }
+            fs::rename(top.join(&staged.0), top.join(name))?;
+        }
+        fs::rename(top.join(&changes.manifest.0), top.join(Manifest::name()))
+    }
+
+    /// Does first what needs room on the disk, so that a full one changes no output.
+    fn make_folders(&self, changes: &Changes<'_>) -> io::Result<()> {
+        let folders = changes.fresh.keys().filter_map(|name| folders_of(name).next_back());
+        for folder in folders.collect::<BTreeSet<_>>() {
+            match fs::create_dir_all(self.path.join(folder)).map_err(|it| (it.kind(), it)) {
+                // A stale output is there, and `apply` removes it.
+                Ok(()) | Err((ErrorKind::AlreadyExists | ErrorKind::NotADirectory, _)) => {}
+                Err((_, error)) => return Err(error),
+            }
+        }
+        Ok(())
+    }
+
+    fn stand_in(&self, new: &Manifest, changes: &Changes<'_>) -> Option<StandIn<'_>> {
+        let outputs = new.records.iter().map(|record| {
+            let staged = changes.fresh.get(record.name.as_str());
+            (PathBuf::from(&record.name), staged.map_or(Path::new(&record.name), |it| &it.0))
+        });
+        let lock = Path::new(PACK_FOLDER).join(LOCK);
+        let own = [(Manifest::name().into(), changes.manifest.0.as_path()), (lock.clone(), &lock)];
+        StandIn::raise(self.path, outputs.chain(own))
+    }
+}
+
+impl Target for Folder<'_> {
+    type Staged = Staged;
+
+    fn previous(&self) -> Option<&Mounts> {
+        Some(&self.files)
+    }
+
+    fn stage(&self, name: &str, bytes: Bytes) -> Result<Staged, String> {
+        self.write(bytes.get().map_err(|cause| format!("{name}: {cause}"))?)
+    }
+
+    fn commit(
+        &self,
+        old: &Manifest,
+        new: Manifest,
+        staged: Vec<Option<Staged>>,
+    ) -> Result<usize, Problems> {
+        let manifest_path = self.path.join(Manifest::name());
+        if new == *old && staged.iter().all(Option::is_none) && manifest_path.exists() {
+            return Ok(0);
+        }
+        let stale = self.stale(old, &new);
+        let listed = self.files.list("", &NoHost).map_err(|cause| vec![cause])?;
+        let present: Vec<_> =
+            listed.iter().map(String::as_str).filter(|name| !stale.contains(name)).collect();
+        let obstacles = self.obstacles(&present, old, &new);
+        if !obstacles.is_empty() {
+            return Err(obstacles);
+        }
+        // While files are renamed, the manifest owns both the old outputs and the new.
+        let retired = old.outputs().map(|(name, output)| (name.to_owned(), output)).collect();
+        let interim = Manifest { records: new.records.clone(), retired };
+        let write = |manifest: &Manifest| self.write(&manifest.to_bytes()).map_err(|it| vec![it]);
+        let (interim, manifest) = (write(&interim)?, write(&new)?);
+        let names = new.records.iter().map(|record| record.name.as_str());
+        let fresh = names.zip(staged).filter_map(|(name, own)| Some((name, own?))).collect();
+        let changes = Changes { stale, fresh, manifest };
+        let needs_stand_in = changes.stale.len() + changes.fresh.len() > 1
+            && !listed.is_empty()
+            && present.iter().all(|name| new.find(name).is_some());
+        let put_in_place = || {
+            self.make_folders(&changes)?;
+            fs::rename(self.path.join(&interim.0), &manifest_path)?;
+            let stand_in = needs_stand_in.then(|| self.stand_in(&new, &changes)).flatten();
+            Self::apply(stand_in.as_ref().map_or(self.path, StandIn::original), &changes)
+        };
+        put_in_place().map_err(|error| vec![cannot_write(self.path, &error)])?;
+        Ok(changes.stale.len())
+    }
+}
+
+impl Drop for Folder<'_> {
+    /// A first run that failed leaves nothing behind. What cannot be removed, the next run clears.
+    fn drop(&mut self) {
+        let own = self.path.join(PACK_FOLDER);
+        let _left = fs::remove_dir_all(own.join(STAGED));
+        if !self.path.join(Manifest::name()).exists() {
+            let _left = fs::remove_file(own.join(LOCK)).and_then(|()| fs::remove_dir(own));
+            let _left = self.is_new.then(|| fs::remove_dir(self.path));
+        }
+    }
+}
+
+/// The folders that lead to `name`, outermost first.
+fn folders_of(name: &str) -> impl DoubleEndedIterator<Item = &str> {
+    name.match_indices('/').map(|(slash, _)| &name[..slash])
+}
+
+fn cannot_write(path: &Path, error: &io::Error) -> String {
+    format!("{}: cannot be written: {error}", path.display())
+}
