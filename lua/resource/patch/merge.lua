@@ -25,6 +25,7 @@ local merge = {}
 ---@field base? resource.Proxy What the tree was made from, for messages.
 ---@field base_depth? integer How many keys of the trail lead to the changes for `base` itself.
 ---@field drafts? resource.Drafts Without them, runtime tables are copied rather than changed.
+---@field report? fun(message: string) Is given each refusal, and the other changes go ahead.
 ---@field spawn? fun(job: resource.Merge, definition: table): table Makes what `$prefab` asks for.
 
 merge.MAX_DEPTH = 200
@@ -96,6 +97,25 @@ end
 local function refuse_absent(job, level, key, advice)
   local hint = errors.suggest(key, iteration.keys(drafts.complete(level)))
   refuse(job, key, "there is no key " .. errors.show(key) .. (hint == "" and advice or hint))
+end
+
+---Takes one step of a job. If the job has `report`, a step that fails is left out.
+---@param step function
+---@param job resource.Merge
+---@param ... any
+local function take_step(step, job, ...)
+  if not job.report then
+    return step(job, ...)
+  end
+  local trail, depth, base, base_depth = job.trail, #job.trail, job.base, job.base_depth
+  local is_ok, message = core.protect(step, job, ...)
+  if not is_ok then
+    for position = #trail, depth + 1, -1 do
+      trail[position] = nil
+    end
+    job.trail, job.base, job.base_depth = trail, base, base_depth
+    job.report(message)
+  end
 end
 
 ---@param value any
@@ -253,7 +273,7 @@ local function restructure(job, level, changes)
   for _, written in ipairs(removed) do
     local key = key_for(job, level, written)
     if level[key] == nil then
-      refuse_absent(job, level, key, " to remove")
+      take_step(refuse_absent, job, level, key, " to remove")
     end
     take(key)
     is_removed[key] = true
@@ -310,11 +330,11 @@ function merge.into(job, tree, changes)
   end
   for written in next, changes do
     if written ~= SET and written ~= REMOVE then
-      change(job, level, written, changes)
+      take_step(change, job, level, written, changes)
     end
   end
   if changes[SET] ~= nil or changes[REMOVE] ~= nil then
-    restructure(job, level, changes)
+    take_step(restructure, job, level, changes)
   end
   job.base = base
   return result or level
