@@ -23,6 +23,8 @@ local files = {}
 ---@field is_building? boolean Whether a version is being made right now.
 ---@field rebuild? fun(file: resource.File) Set while a reload has yet to make its new version.
 ---@field is_behind? boolean Changed, but kept old by the watcher for another file's fault.
+---@field held_back? table<resource.File, integer> Those whose new versions read it and failed, and
+---the serial of the version that the watcher kept for each.
 ---@field is_watched? boolean
 ---@field ticket? integer Its load in the pool.
 ---@field priority? number

@@ -4,6 +4,7 @@
 -- meanwhile, and the old versions are kept until the end, in case they must go back.
 
 local events = require "resource.life.events"
+local files = require "resource.files"
 local loading = require "resource.life.loading"
 local types = require "resource.types"
 local versions = require "resource.life.versions"
@@ -21,7 +22,7 @@ local reloading = {}
 ---@field swaps { file: resource.File, old: resource.Version?, new: resource.Version }[]
 ---@field failure? string
 
-local NONE = {}
+local NONE, WEAK = {}, { __mode = "k" }
 
 ---An editor empties a file before it writes it, and many syntaxes read that as an empty table.
 ---@type resource.Fetch
@@ -52,6 +53,12 @@ local function rebuild(reload, file)
   if policy.is_atomic and (is_asked or file.source) then
     reload.failure = reload.failure or new.message
   end
+  if policy.is_watcher and file.source then
+    for dependency in next, versions.dependencies(new) do
+      dependency.held_back = dependency.held_back or setmetatable({}, WEAK)
+      dependency.held_back[file] = file.version.serial
+    end
+  end
   if not (old and old.message == new.message) then
     events.emit(file, "error", new)
   end
@@ -75,6 +82,12 @@ local function commit(reload)
       if new.source then
         manager.loads = manager.loads + (new.spec.is_view and 0 or 1)
         events.emit(file, had_data and "reload" or "load", new)
+      elseif new.spec.is_view then
+        -- A view has no events, so its own file must say why its instances now raise.
+        local subject = files.of(manager, "reload", new.spec.subject_of(file.name))
+        if subject.source then
+          events.emit(subject, "error", { spec = types.of(subject), message = new.message })
+        end
       else
         events.emit(file, "unload", swap.old)
         events.emit(file, "error", new)
@@ -116,6 +129,11 @@ end
 local function related(file, add)
   for dependent in next, file.dependents or NONE do
     add(dependent)
+  end
+  for other, serial in next, file.held_back or NONE do
+    if other.version and other.version.serial == serial then
+      add(other)
+    end
   end
   for dependency in next, versions.dependencies(file.version) do
     -- A file that failed for want of another can only recover with it.
