@@ -64,6 +64,23 @@ describe("patch", function()
     mentions(error_of(patch, { s = orc.stats }, { s = { hpp = 1 } }), "orc.json:stats.hpp")
     mentions(error_of(patch, orc, { tags = { ["2"] = "x" } }), "the number 2")
     mentions(error_of(patch, orc, { [{}] = 1 }), "there is no key")
+    mentions(error_of(patch, orc, { ["$sett"] = {} }), 'did you mean "$set"')
+    mentions(error_of(patch, orc, { stats = { ["$prefab"] = "a" } }), "instantiate")
+  end)
+
+  it("says what was meant by a path, a position or a name in the wrong place", function()
+    mentions(error_of(patch, orc, { ["stats.hp"] = 1 }), "not a path")
+    mentions(error_of(patch, orc, { tags = { [0] = "z" } }), "keys 1 to 3")
+    mentions(error_of(patch, orc, { tags = { ["$remove"] = { "a" } } }), "keys 1 to 3")
+    mentions(error_of(patch, { kin = orc }, { kin = "elf.json" }), "a reference; use a proxy")
+  end)
+
+  it("stores a ref as a proxy that is saved as a reference", function()
+    local ref = resource.ref(orc.stats)
+    local patched = patch(orc, { tags = ref, target = { at = ref } })
+    assert.same({ 30, 30 }, { patched.tags.hp, patched.target.at.hp })
+    local saved = box.write("saved.json", patched)
+    assert.is_true(saved.tags == orc.stats and saved.target.at == orc.stats)
   end)
 
   it("refuses a table for a non-table, and the reverse", function()
@@ -97,7 +114,7 @@ describe("patch", function()
     assert.equal(handle, patched.stats)
     assert.equal(print, patched.name)
     assert.equal(handle, patched.target.held)
-    mentions(error_of(patch, patched, { stats = { hp = 2 } }), "a table cannot replace")
+    mentions(error_of(patch, patched, { stats = { hp = 2 } }), "cannot replace a handle")
   end)
 
   it("adds, replaces whole and removes with $set and $remove, at any level", function()
@@ -155,6 +172,13 @@ describe("patch", function()
   it("reads changes that are parts of the value as they were", function()
     local value = { a = { x = 1 }, b = { x = 2 } }
     assert.same({ a = { x = 2 }, b = { x = 1 } }, patch(value, { a = value.b, b = value.a }))
+  end)
+
+  it("keeps every change to a table that is reached twice", function()
+    local shared = { stats = orc.stats }
+    local changes = { a = { stats = { hp = 1 } }, b = { stats = { resist = { fire = 2 } } } }
+    patch({ a = shared, b = shared }, changes)
+    assert.same({ hp = 1, resist = { fire = 2 } }, shared.stats)
   end)
 
   it("refuses cyclic changes", function()

@@ -72,6 +72,7 @@ describe("a prefab", function()
       mentions(error_of(instantiate, orc, { ["$prefab"] = "bow.prefab" }), "not the entity itself")
       mentions(error_of(instantiate, nil), "instantiate: expected a proxy or a path")
       mentions(error_of(instantiate, "ork.prefab"), "ork.prefab")
+      mentions(error_of(instantiate, box.write("a.unit", "{}")), "a.unit", "register its type")
       mentions(error_of(instantiate, instantiate(orc)), "to_prefab")
       mentions(error_of(instantiate, resource.new().proxy "orc.prefab"), "another manager")
     end)
@@ -251,6 +252,55 @@ describe("a prefab", function()
       assert.same({ 2, 2 }, { boss.stats.speed, instantiate("boss.prefab").stats.speed })
     end)
 
+    it("is reloaded and unloaded through a component, as its file is", function()
+      local stats = instantiate("boss.prefab").stats
+      box.write("boss.prefab", '{ "$prefab": "orc.prefab", "stats": { "hp": 91 } }')
+      assert(resource.reload(stats))
+      assert.equal(91, stats.hp)
+      resource.unload(stats)
+      assert.equal("unloaded", resource.status "boss.prefab")
+    end)
+
+    it("is caught up by the watcher when a new base is written after the variant", function()
+      resource.watch()
+      local stats = instantiate("boss.prefab").stats
+      box.write("boss.prefab", '{ "$prefab": "ogre.prefab", "stats": { "rage": 1 } }')
+      box.pass(5)
+      box.write("ogre.prefab", '{ "stats": { "hp": 7 } }')
+      box.pass(5)
+      assert.equal(90, stats.hp)
+      box.write("ogre.prefab", '{ "stats": { "hp": 7, "rage": 0 } }')
+      box.pass(5)
+      assert.same({ hp = 7, rage = 1 }, resource.copy(stats))
+    end)
+
+    it("follows a mod, and says so when one breaks it", function()
+      local stats, log = instantiate("boss.prefab").stats, box.record_events()
+      box.write("bad/orc.prefab", '{ "stats": {} }')
+      resource.mount(box.path "bad")
+      assert.same({ "reload orc.prefab", "error boss.prefab" }, log)
+      mentions(error_of(resource.copy, stats), "boss.prefab:stats.hp")
+      box.write("good/orc.prefab", '{ "$prefab": "base/orc.prefab", "stats": { "speed": 8 } }')
+      resource.mount(box.folder, { at = "base" })
+      resource.mount(box.path "good")
+      assert.same({ hp = 90, speed = 8 }, resource.copy(stats))
+    end)
+
+    it("is kept, with its bases, by a pin on a component", function()
+      resource.pin(instantiate("boss.prefab").stats)
+      for _ = 1, 12 do
+        resource.update(200)
+      end
+      assert.same({ 2, 0 }, { resource.stats().loaded, resource.stats().evictions })
+    end)
+
+    it("needs no further load after a request", function()
+      resource.request("guard.prefab"):wait()
+      local log = box.record_events()
+      instantiate "guard.prefab"
+      assert.same({}, log)
+    end)
+
     it("lets a file reload without a variant that it had", function()
       box.write("units.json", '{ "a": { "$prefab": "orc.prefab" } }')
       local stats = instantiate("units.json:a").stats
@@ -362,6 +412,17 @@ describe("a prefab", function()
         return { left = link, right = link }
       end)
       mentions(error_of(instantiate, bomb), "chain60.res:p1", "limit of 200000 entities")
+    end)
+
+    it("is refused for its values, before they are all made", function()
+      local wide, crowd = {}, {}
+      for position = 1, 50000 do
+        wide[position], crowd[position] = position, { ["$prefab"] = "wide.res" }
+      end
+      box.write("wide.res", wide)
+      local limit = "limit of 4194304 values"
+      mentions(error_of(instantiate, box.write("crowd.res", crowd)), "crowd.res", limit)
+      mentions(error_of(instantiate, crowd), "instantiate", limit)
     end)
 
     it("is refused when it is a cyclic table", function()

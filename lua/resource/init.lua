@@ -22,6 +22,7 @@ local prefab = require "resource.prefab"
 local reloading = require "resource.life.reloading"
 local types = require "resource.types"
 local values = require "resource.values"
+local views = require "resource.prefab.views"
 local watching = require "resource.life.watching"
 
 ---A proxy, or the path of one: `"name"` or `"name:key.key"`.
@@ -99,7 +100,7 @@ local function new(settings)
   ---Drops the file's data, pinned or not, its dependents' first. A read loads it again.
   ---@param x resource.Target
   function resource.unload(x)
-    loading.unload({ (files.of(manager, "unload", x)) })
+    loading.unload({ views.subject((files.of(manager, "unload", x))) })
     events.flush(manager)
   end
 
@@ -109,7 +110,7 @@ local function new(settings)
   function resource.reload(x)
     local asked = {}
     for position, proxy in ipairs(files.list_of(manager, "reload", x)) do
-      asked[position] = nodes.file_of(proxy)
+      asked[position] = views.subject(nodes.file_of(proxy))
     end
     local is_reloaded, message = reloading.run(manager, asked, { is_atomic = true })
     events.flush(manager)

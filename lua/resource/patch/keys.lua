@@ -52,6 +52,22 @@ function keys.existing(level, key)
   return integer and level[integer] ~= nil and integer or key
 end
 
+---Whether a job's changes may have been JSON. Those that code gives to `patch` never were.
+---@param job resource.Merge
+---@return boolean
+function keys.takes_decimals(job)
+  return job.file ~= nil or job.spawn ~= nil
+end
+
+---The key of `level` that the job's changes mean by `written`.
+---@param job resource.Merge
+---@param level table
+---@param written any
+---@return any
+function keys.meant(job, level, written)
+  return keys.takes_decimals(job) and keys.existing(level, written) or written
+end
+
 ---Whether the decimal keys that `added` brings to `level` are integers, as those of `level` are.
 ---@param level table
 ---@param added table

@@ -9,12 +9,14 @@ local eviction = require "resource.life.eviction"
 local iteration = require "resource.iteration"
 local metatables = require "resource.proxy.metatables"
 local reads = require "resource.life.reads"
+local storing = require "resource.patch.storing"
+local values = require "resource.values"
 
 local components = {}
 
 ---@class resource.ComponentHooks
 ---@field init? fun(data: any, entity: table): any A result other than `nil` replaces the component.
----@field delete? fun(value: any, entity: table) Is given what `init` left there.
+---@field delete? fun(value: any, entity: table) Gets what `init` returned, else the component.
 ---@field save? fun(value: any): any The component as data, for `to_prefab`.
 
 ---@class resource.Component: resource.ComponentHooks
@@ -23,8 +25,8 @@ local components = {}
 ---One component of one entity.
 ---@class resource.Built
 ---@field component resource.Component
----@field data any What `init` was given.
----@field value any What it left.
+---@field data any What `init` was given, as it was then.
+---@field result any What it returned.
 
 ---What `destroy` must undo. It does not lead to its entity, which 5.1 could then never collect.
 ---@class resource.Life
@@ -45,6 +47,10 @@ local NONE = {}
 ---@type table<table, resource.Life>
 local lives = setmetatable({}, { __mode = "kv" })
 
+---The entities that still hold what has been deleted.
+---@type table<table, true>
+local is_spent = setmetatable({}, { __mode = "k" })
+
 ---A key that is registered again gets the new hooks and keeps its turn.
 ---@param manager resource.Manager
 ---@param key string
@@ -63,12 +69,6 @@ function components.register(manager, key, hooks)
 end
 
 ---@param entity table
----@return resource.Built[]
-function components.built(entity)
-  return lives[entity] and lives[entity].built or NONE
-end
-
----@param entity table
 ---@param hook string
 ---@param component resource.Component
 ---@param raised any
@@ -77,6 +77,32 @@ local function describe(entity, hook, component, raised)
   local origin, cause = entities[entity], errors.text_of(raised)
   local place = origin == true and "an entity" or origin
   return ("%s: component %s: %s: %s"):format(place, errors.show(component.key), hook, cause)
+end
+
+---The entity's first level, with data in place of what the hooks made.
+---@param entity table
+---@param place string What messages call it.
+---@return table
+function components.unbuilt(entity, place)
+  if is_spent[entity] then
+    errors.raise("%s: the entity has been destroyed, so its components cannot be saved", place)
+  end
+  local level = values.shallow_copy(entity)
+  for _, built in ipairs(lives[entity] and lives[entity].built or NONE) do
+    local key, save = built.component.key, built.component.save
+    if level[key] ~= nil and save then
+      local is_ok, data = core.protect(save, level[key])
+      if not is_ok then
+        errors.raise(describe(entity, "save", built.component, data))
+      elseif data == nil then
+        data = built.data
+      end
+      level[key] = data
+    elseif built.result ~= nil and rawequal(level[key], built.result) then
+      level[key] = built.data
+    end
+  end
+  return level
 end
 
 ---Undoes all that was built, whatever a `delete` raises.
@@ -90,8 +116,17 @@ local function tear_down(entity)
   lives[entity], life.manager.prefabs.lives[entity] = nil, nil
   for position = #life.built, 1, -1 do
     local built = life.built[position]
+    local value = built.result
+    if value ~= nil then
+      is_spent[entity] = true
+    else
+      value = rawget(entity, built.component.key)
+    end
     if built.component.delete then
-      local is_ok, raised = core.protect(built.component.delete, built.value, entity)
+      if value == nil then
+        value = built.data
+      end
+      local is_ok, raised = core.protect(built.component.delete, value, entity)
       message = message or not is_ok and describe(entity, "delete", built.component, raised) or nil
     end
   end
@@ -140,25 +175,37 @@ local function find_children(level, made, children)
   end
 end
 
+---@param entity table
+---@param component resource.Component
+---@param data any
+---@return resource.Built
+local function run_init(entity, component, data)
+  local built = { component = component, data = data }
+  if component.init then
+    -- `patch(data, ...)` leaves a proxy as it is, but changes an overridden component in place.
+    if storing.is_data(data) then
+      built.data = storing.adopt({ caller = "its data", trail = {} }, data)
+    end
+    built.result = component.init(data, entity)
+    if built.result ~= nil then
+      rawset(entity, component.key, built.result)
+    end
+  end
+  return built
+end
+
 ---@param life resource.Life
 ---@param entity table
 ---@return string? message
 local function run_inits(life, entity)
-  local built = life.built
   for _, component in ipairs(life.manager.prefabs.components) do
     local data = rawget(entity, component.key)
-    local value = data
-    if data ~= nil and component.init then
-      local is_ok, result = core.protect(component.init, data, entity)
-      if not is_ok then
-        return describe(entity, "init", component, result)
-      elseif result ~= nil then
-        rawset(entity, component.key, result)
-        value = result
-      end
-    end
     if data ~= nil then
-      built[#built + 1] = { component = component, data = data, value = value }
+      local is_ok, built = core.protect(run_init, entity, component, data)
+      if not is_ok then
+        return describe(entity, "init", component, built)
+      end
+      life.built[#life.built + 1] = built
     end
   end
   return nil

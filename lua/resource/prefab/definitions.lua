@@ -4,6 +4,7 @@ local access = require "resource.life.access"
 local core = require "resource.native"
 local errors = require "resource.errors"
 local files = require "resource.files"
+local jobs = require "resource.patch.jobs"
 local merge = require "resource.patch.merge"
 local metatables = require "resource.proxy.metatables"
 local values = require "resource.values"
@@ -12,17 +13,6 @@ local definitions = {}
 
 local KEY = "$prefab"
 definitions.KEY = KEY
-
----Entities that one prefab, or one call of `instantiate`, may make.
-local MAX_ENTITIES = 200000
-
----@param place string
----@param count number
-function definitions.limit_entities(place, count)
-  if count > MAX_ENTITIES then
-    errors.raise("%s: the prefab expands beyond the limit of %d entities", place, MAX_ENTITIES)
-  end
-end
 
 ---Whether any table in `tree` has `$prefab`. References are not followed.
 ---@param tree table A fresh copy, in which no table occurs twice.
@@ -37,6 +27,19 @@ function definitions.any_in(tree)
     end
   end
   return false
+end
+
+---A copy of a prefab as it is written.
+---@param proxy resource.Proxy
+---@return resource.Merge job Its trail leads to the prefab.
+---@return table written
+function definitions.read(proxy)
+  local job, written = jobs.begin("instantiate", "the prefab", proxy)
+  local is_raw = job.trail[1] == nil and next(written) == "bytes" and next(written, "bytes") == nil
+  if is_raw and core.is_blob(written.bytes) then
+    errors.raise("%s: raw bytes are no prefab; register its type with a syntax", job.file)
+  end
+  return job, written
 end
 
 ---@param manager resource.Manager
@@ -59,7 +62,7 @@ end
 function definitions.base_of(manager, job, definition)
   local is_loaded, base = core.protect(load_base, manager, definition[KEY], job.file)
   if not is_loaded then
-    errors.raise("%s: bad $prefab: %s", merge.place(job), errors.without_blame(base))
+    errors.raise("%s: bad $prefab: %s", jobs.place(job), errors.without_blame(base))
   end
   return base
 end

@@ -9,13 +9,19 @@ local drafts = require "resource.patch.drafts"
 local entities = require "resource.prefab.entities"
 local errors = require "resource.errors"
 local files = require "resource.files"
+local jobs = require "resource.patch.jobs"
+local limits = require "resource.prefab.limits"
 local merge = require "resource.patch.merge"
 local metatables = require "resource.proxy.metatables"
 local nodes = require "resource.proxy.nodes"
 local plans = require "resource.prefab.plans"
 local resolver = require "resource.prefab.resolver"
+local shortcuts = require "resource.patch.shortcuts"
+local storing = require "resource.patch.storing"
 local variants = require "resource.prefab.variants"
 local views = require "resource.prefab.views"
+
+local is_plain = metatables.is_plain
 
 local prefab = {}
 
@@ -46,22 +52,22 @@ function prefab.attach(manager)
   views.attach(manager)
 end
 
----Makes an entity's tables where a prefab's plan alone does not: from a table, or with overrides.
+---Makes an entity's tables from a table, or with overrides of any kind.
 ---@param manager resource.Manager
 ---@param x resource.Target|table
 ---@param overrides any
 ---@param made table<table, true>
 ---@return table entity, integer count
 local function assemble(manager, x, overrides, made)
-  local count = 0
+  local count, meter = 0, limits.meter("instantiate")
 
   ---@param target resource.Target
   ---@return table, resource.Proxy
   local function stamp(target)
     local plan = plans.of(manager, target)
     count = count + plan.count
-    definitions.limit_entities("instantiate", count)
-    return plans.stamp(plan, made), plan.proxy
+    limits.check_entities("instantiate", count)
+    return plans.stamp(plan, made, meter), plan.proxy
   end
 
   ---@param job resource.Merge
@@ -73,25 +79,24 @@ local function assemble(manager, x, overrides, made)
   end
 
   local entity, base
-  if not metatables.is_plain(x) then
+  if not is_plain(x) then
     entity, base = stamp(x)
-  elseif entities[x] then
-    errors.raise("instantiate: this is an entity, not a prefab; to_prefab makes one of it")
   else
-    local job = { caller = "instantiate", trail = {}, drafts = {}, spawn = spawn }
-    entity = merge.adopt(job, x)
+    local job = { caller = "instantiate", trail = {}, drafts = {}, spawn = spawn, on_copy = meter }
+    entity = storing.adopt(job, x)
     drafts.commit(job.drafts)
     if not entities[entity] then
       entities[entity], count = true, count + 1
     end
   end
   if overrides ~= nil then
-    local job, changes = merge.begin("instantiate", "the overrides", overrides)
+    local job, changes = jobs.begin("instantiate", "the overrides", overrides)
     if changes[definitions.KEY] ~= nil then
       local cause = '"$prefab" can replace a child, but not the entity itself'
-      errors.raise("%s: %s", merge.place(job), cause)
+      errors.raise("%s: %s", jobs.place(job), cause)
     end
     job.drafts, job.spawn, job.base, job.base_depth = {}, spawn, base, #job.trail
+    job.on_copy = meter
     merge.into(job, entity, changes)
     drafts.commit(job.drafts)
   end
@@ -105,12 +110,18 @@ end
 function prefab.instantiate(manager, x, overrides)
   local has_hooks = manager.prefabs.components[1] ~= nil
   local entity, count, made
-  if overrides == nil and not metatables.is_plain(x) then
+  if entities[x] then
+    errors.raise("instantiate: this is an entity, not a prefab; to_prefab makes one of it")
+  elseif not is_plain(x) and (overrides == nil or is_plain(overrides)) then
     local plan = plans.of(manager, x)
     count = plan.count
     made = has_hooks and count > 1 and {} or nil
     entity = plans.stamp(plan, made)
-  else
+    if overrides then
+      entity = shortcuts.in_place(entity, overrides)
+    end
+  end
+  if not entity then
     made = {}
     entity, count = assemble(manager, x, overrides, made)
   end

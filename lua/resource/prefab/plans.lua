@@ -82,7 +82,7 @@ end
 ---@param file resource.File
 ---@return resource.Plan
 local function make(manager, proxy, file)
-  local tree, shared = values.copy_proxy(proxy), proxy
+  local tree, shared = select(2, definitions.read(proxy)), proxy
   if definitions.any_in(tree) then
     file = views.load(manager, proxy)
     shared = tree[definitions.KEY] ~= nil and file.root or proxy
@@ -135,8 +135,9 @@ end
 ---Makes the tables of one instance. No hook runs.
 ---@param level resource.Level
 ---@param made? table<table, true> Is given each entity.
+---@param meter? fun(level: table) Is given each table.
 ---@return table
-function plans.stamp(level, made)
+function plans.stamp(level, made, meter)
   local construct = level.construct
   local own
   if construct then
@@ -149,9 +150,12 @@ function plans.stamp(level, made)
     level.uses = level.uses + 1
     level.construct = level.uses == HOT and constructors.compile(level.template) or nil
   end
+  if meter then
+    meter(own)
+  end
   if level.inner then
     for key, inner in next, level.inner do
-      own[key] = plans.stamp(inner, made)
+      own[key] = plans.stamp(inner, made, meter)
     end
   end
   if level.origin then

@@ -6,9 +6,11 @@
 local definitions = require "resource.prefab.definitions"
 local entities = require "resource.prefab.entities"
 local errors = require "resource.errors"
-local merge = require "resource.patch.merge"
+local jobs = require "resource.patch.jobs"
+local limits = require "resource.prefab.limits"
 local metatables = require "resource.proxy.metatables"
 local nodes = require "resource.proxy.nodes"
+local storing = require "resource.patch.storing"
 
 local resolver = {}
 
@@ -29,9 +31,9 @@ local resolver = {}
 ---@field done table<resource.Proxy, resource.Resolved>
 ---@field chain resource.Proxy[] The prefabs that are being resolved, outermost first.
 ---@field sizes table<table, resource.Size>
+---@field meter? fun(level: table) Counts what is copied for the outermost prefab.
 
-local MAX_DEPTH = merge.MAX_DEPTH
-local MAX_VALUES = 2 ^ 23
+local MAX_DEPTH = jobs.MAX_DEPTH
 
 ---@param manager resource.Manager
 ---@return resource.Resolver
@@ -71,12 +73,11 @@ end
 ---@param resolved resource.Resolved
 local function check_size(self, resolved)
   local size, path = measure(self.sizes, resolved.tree), nodes.path_of(self.chain[1])
-  definitions.limit_entities(path, size.entities)
+  limits.check_entities(path, size.entities)
   if size.height > MAX_DEPTH then
     refuse_depth(self.chain[1])
-  elseif size.values > MAX_VALUES then
-    errors.raise("%s: the prefab expands beyond the limit of %d values", path, MAX_VALUES)
   end
+  limits.check_values(path, size.values)
 end
 
 ---@param chain resource.Proxy[]
@@ -108,10 +109,12 @@ function resolver.resolve(self, proxy, depth)
   if depth >= MAX_DEPTH or #chain >= MAX_DEPTH then
     refuse_depth(chain[1])
   end
+  self.meter = chain[1] and self.meter or limits.meter(nodes.path_of(proxy))
   chain[#chain + 1] = proxy
 
-  local job, written = merge.begin("instantiate", "the prefab", proxy)
+  local job, written = definitions.read(proxy)
   local resolved, start = { proxy = proxy, tree = written, uses = {} }, #job.trail
+  job.on_copy = self.meter
   function job.spawn(_, definition)
     local named = definitions.base_of(self.manager, job, definition)
     local base = resolver.resolve(self, named, depth + #job.trail - start)
@@ -122,7 +125,7 @@ function resolver.resolve(self, proxy, depth)
     return definitions.override(job, definition, named, base.tree)
   end
   if definitions.any_in(written) then
-    resolved.tree = merge.adopt(job, written)
+    resolved.tree = storing.adopt(job, written)
   end
   entities[resolved.tree] = nodes.path_of(proxy)
   check_size(self, resolved)

@@ -8,8 +8,8 @@ local entities = require "resource.prefab.entities"
 local errors = require "resource.errors"
 local files = require "resource.files"
 local iteration = require "resource.iteration"
+local jobs = require "resource.patch.jobs"
 local keys = require "resource.patch.keys"
-local merge = require "resource.patch.merge"
 local metatables = require "resource.proxy.metatables"
 local nodes = require "resource.proxy.nodes"
 local references = require "resource.proxy.references"
@@ -121,8 +121,8 @@ end
 ---@return any, any
 local function below(writer, key, work, new, old)
   local trail = writer.trail
-  if #trail >= merge.MAX_DEPTH then
-    errors.raise("to_prefab: tables nest deeper than the limit of %d", merge.MAX_DEPTH)
+  if #trail >= jobs.MAX_DEPTH then
+    errors.raise("to_prefab: tables nest deeper than the limit of %d", jobs.MAX_DEPTH)
   end
   trail[#trail + 1] = key
   local first, second = work(writer, new, old)
@@ -133,7 +133,7 @@ end
 ---@param writer resource.Writer
 local function refuse_marker(writer)
   local cause = 'data with the key "$prefab" would be read back as a child; instantiate it first'
-  errors.raise("%s: %s", merge.place(writer --[[@as resource.Merge]]), cause)
+  errors.raise("%s: %s", jobs.place(writer --[[@as resource.Merge]]), cause)
 end
 
 ---The overrides that turn the table `old` into `new`, unless none can.
@@ -246,7 +246,7 @@ function difference(writer, new, old)
   elseif is_proxy(written) then
     is_change = was_table
   else
-    is_change = old ~= nil and not (was_table and merge.IS_SCALAR[type(written)])
+    is_change = old ~= nil and not (was_table and jobs.IS_SCALAR[type(written)])
   end
   return is_change and "change" or "set", written
 end

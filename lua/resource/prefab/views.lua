@@ -71,6 +71,14 @@ function views.attach(manager)
   end, subject_of)
 end
 
+---The file that a view was made from; any other file is its own.
+---@param file resource.File
+---@return resource.File
+function views.subject(file)
+  local name_of = types.of(file).subject_of
+  return name_of and files.of(file.manager, "reload", name_of(file.name)) or file
+end
+
 ---The view of a prefab, loaded.
 ---@param manager resource.Manager
 ---@param proxy resource.Proxy

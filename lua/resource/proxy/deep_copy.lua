@@ -49,6 +49,9 @@ return function(root, place, copy_proxy, replace)
       elseif replace and type(value) == "table" then
         trail[depth] = key
         value = replace(value, trail, depth) or value
+        if is_proxy(value) then
+          references.mark(result, value)
+        end
       end
       result[key], entries = value, entries + 1
     end

@@ -10,25 +10,31 @@ local expand = {}
 
 ---Written as a reference, though it stands for a subtree.
 ---@class resource.Ref
----@field private path string
+---@field private proxy resource.Proxy
 local Ref = {}
 
 ---@param ref resource.Ref
 ---@return string
 function Ref.__tostring(ref)
-  return rawget(ref, "path")
+  return nodes.path_of(rawget(ref, "proxy"))
 end
 
 ---@param proxy resource.Proxy
 ---@return resource.Ref
 function expand.ref(proxy)
-  return setmetatable({ path = nodes.path_of(proxy) }, Ref)
+  return setmetatable({ proxy = proxy }, Ref)
+end
+
+---@param value any
+---@return resource.Proxy? target If `value` is a `resource.Ref`.
+function expand.target_of(value)
+  return getmetatable(value) == Ref and rawget(value, "proxy") or nil
 end
 
 ---Writes every proxy as a reference.
 ---@type resource.Expand
 function expand.to_reference(value)
-  if metatables.is_proxy(value) or getmetatable(value) == Ref then
+  if metatables.is_proxy(value) or expand.target_of(value) then
     return tostring(value)
   elseif type(value) == "table" then
     return nil, "a table with a metatable is a handle, and cannot be stored"
@@ -47,7 +53,7 @@ function expand.by_copying(copy)
     elseif not copies[value] then
       local is_copied, result = core.protect(copy, value)
       if not is_copied then
-        return nil, errors.text_of(result)
+        return nil, errors.without_blame(result)
       end
       copies[value] = result
     end
