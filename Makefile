@@ -45,7 +45,7 @@ valgrind: ## [SPEC=...]: the specs on Lua 5.4 under valgrind
 fuzz: ## [ARGS=...]: the fuzzers
 	scripts/fuzz $(ARGS)
 
-bench: ## [ARGS=...]: the benchmarks, on Lua 5.4 and LuaJIT
+bench: ## [ARGS="open copy" or --write-docs]: the benchmarks, on Lua 5.4 and LuaJIT
 	scripts/bench $(ARGS)
 
 lint: ## rustfmt, clippy, StyLua, luacheck and lua-language-server's type check

@@ -1,0 +1,108 @@
+-- Reading a large table. `contender` is "resource" or a peer, and `name` is its file.
+
+local inputs = require "bench.inputs"
+local meter = require "bench.meter"
+local peers = require "bench.peers"
+local resource = require "resource"
+local rows = require "bench.inputs.rows"
+local system = require "bench.system"
+
+local cases = {}
+
+-- Hashing a whole table takes longer than loading it, so only the first round does.
+local IS_CHECKED = os.getenv("BENCH_ROUND") == "1"
+
+---@return fun(): table
+local function opener(contender, name)
+  local open = contender == "resource" and resource.proxy or peers[contender].read
+  local path = contender == "resource" and name or inputs.path(name)
+  return function()
+    return open(path)
+  end
+end
+
+---Writes the value of a binary file in the form of each peer.
+function cases.convert(name, folder)
+  local value = resource.decode(system.read(inputs.path(name)))
+  for _, peer in ipairs(peers) do
+    system.write(folder .. "/" .. peer.name, peer.encode(value))
+  end
+  return {}
+end
+
+---Opens the file and reads one field of one row.
+function cases.first(contender, name, key)
+  local open = opener(contender, name)
+  local seconds, value = meter.time(function()
+    return open()[key].stats.atk
+  end)
+  return { seconds = seconds, check = value }
+end
+
+---As `first`, in a process that has read from another file before.
+function cases.next_file(contender, name, key, earlier)
+  assert(resource.proxy(earlier)[1].stats.atk)
+  return cases.first(contender, name, key)
+end
+
+---Opens the file and reads the value at a key of its root.
+function cases.root_key(contender, name, key)
+  local open, is_list = opener(contender, name), key == "list"
+  key = is_list and 1 or key:sub(2)
+  local seconds, value = meter.time(function()
+    return open()[key]
+  end)
+  return { seconds = seconds, check = meter.digest(value) }
+end
+
+---Opens the file and reads every field of 1,000 scattered rows.
+function cases.some(contender, name)
+  local open, before = opener(contender, name), meter.heap()
+  local seconds, list, sum = meter.time(function()
+    local list = open()
+    return list, rows.read_scattered(list, 1000, 1)
+  end)
+  local bytes = meter.heap() - before
+  return { seconds = seconds, bytes = bytes, check = sum + #list }
+end
+
+---Gets the whole file as plain tables.
+function cases.whole(contender, name)
+  local open = opener(contender, name)
+  local seconds, value = meter.time(contender ~= "resource" and open or function()
+    return resource.copy(open())
+  end)
+  return { seconds = seconds, check = IS_CHECKED and meter.digest(value) or nil }
+end
+
+---Opens the file and visits every key and value through proxies.
+function cases.walk(name)
+  local pairs, null, type = resource.pairs, resource.null, type
+  local subtree = type(resource.proxy("unread"))
+  local function visit(proxy)
+    for _, value in pairs(proxy) do
+      if type(value) == subtree and value ~= null then
+        visit(value)
+      end
+    end
+    return proxy
+  end
+  local seconds, root = meter.time(function()
+    return visit(resource.proxy(name))
+  end)
+  return { seconds = seconds, check = IS_CHECKED and meter.digest(root) or nil }
+end
+
+---Opens the file and reads every field of every row by name.
+function cases.every_row(name)
+  local seconds, root = meter.time(function()
+    local list, sum = resource.proxy(name), 0
+    for position = 1, #list do
+      sum = sum + rows.read(list[position])
+    end
+    return list, sum
+  end)
+  return { seconds = seconds, check = IS_CHECKED and meter.digest(root) or nil }
+end
+
+return cases
