@@ -28,14 +28,21 @@ end
 function Lab.median(numbers)
   local sorted = table.move(numbers, 1, #numbers, 1, {})
   table.sort(sorted)
-  return (sorted[(#sorted + 1) // 2] + sorted[#sorted // 2 + 1]) / 2
+  local middle = (#sorted + 1) / 2
+  return (sorted[math.floor(middle)] + sorted[math.ceil(middle)]) / 2
 end
 
 ---@param job bench.Job
 ---@param round integer
 ---@return string output
 function Lab:run(job, round)
-  return system.run({ "env", "BENCH_ROUND=" .. round, self.lua, "bench/case.lua", table.unpack(job) })
+  return system.run({
+    "env",
+    "BENCH_ROUND=" .. round,
+    self.lua,
+    "bench/case.lua",
+    table.unpack(job),
+  })
 end
 
 ---Runs the jobs in turn, round after round, so that a drift in speed reaches them all alike.

@@ -18,7 +18,7 @@ local function deflate(bytes)
   local out, pending, used = { "\x78\x01" }, 3, 3
   local function put(code, width)
     for bit = width - 1, 0, -1 do
-      pending, used = pending | (code >> bit & 1) << used, used + 1
+      pending, used = pending + math.floor(code / 2 ^ bit) % 2 * 2 ^ used, used + 1
       if used == 8 then
         out[#out + 1], pending, used = string.char(pending), 0, 0
       end
@@ -27,7 +27,11 @@ local function deflate(bytes)
   local position = 1
   while bytes[position] do
     local byte, run = bytes[position], 0
-    while run < 10 and bytes[position + run] and bytes[position + run] == bytes[position + run - 4] do
+    while
+      run < 10
+      and bytes[position + run]
+      and bytes[position + run] == bytes[position + run - 4]
+    do
       run = run + 1
     end
     if run >= 3 then
