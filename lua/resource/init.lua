@@ -265,6 +265,13 @@ local function new(settings)
     return require("resource.pack")(manager, source, target, options)
   end
 
+  ---Finds every damaged file, dangling reference, cycle and stale override in the mounts.
+  ---@param options? resource.CheckOptions
+  ---@return true?, string? message, string[]? findings
+  function resource.check(options)
+    return require("resource.check").run(manager, options)
+  end
+
   -- Tables and proxies alike ----------------------------------------------------------------------
 
   resource.pairs = iteration.pairs

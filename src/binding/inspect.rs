@@ -10,8 +10,7 @@ use crate::inspect::{self, Difference, Share, Subtree};
 use crate::path::parse_keys;
 
 pub fn add_functions(lua: &Lua, core: &Table) -> mlua::Result<()> {
-    core.set("verify", lua.create_function(verify)?)?;
-    core.set("link_places", lua.create_function(link_places)?)?;
+    core.set("audit", lua.create_function(audit)?)?;
     core.set("text_of", lua.create_function(text_of)?)?;
     core.set("diff", lua.create_function(diff)?)?;
     core.set("sizes", lua.create_function(sizes)?)
@@ -23,24 +22,18 @@ fn answer<T>(work: impl FnOnce() -> Result<T, Fault>) -> mlua::Result<Answer<T>>
     Ok(Answer(work().map_err(|fault| fault.to_string())))
 }
 
-/// `verify(store) -> true`
-fn verify(lua: &Lua, store: Value) -> mlua::Result<Answer<bool>> {
-    answer(|| Ok(inspect::verify(&*raw::document(lua, store)??).map(|()| true)?))
-}
-
-/// `link_places(store) -> list of { keys, link, is_prefab, is_inner }`, for a verified store.
-fn link_places(lua: &Lua, store: Value) -> mlua::Result<Answer<Table>> {
+/// `audit(store) -> { keys, link } for each reference, whether it has a $prefab`, unless any of it
+/// is damaged.
+fn audit(lua: &Lua, store: Value) -> mlua::Result<Answer<(Table, bool)>> {
     answer(|| {
-        let list = lua.create_table()?;
-        for place in inspect::link_places(&*raw::document(lua, store)??)? {
-            let entry = lua.create_table()?;
-            entry.raw_set("keys", place.keys)?;
-            entry.raw_set("link", place.link.map(BString::from))?;
-            entry.raw_set("is_prefab", place.is_prefab)?;
-            entry.raw_set("is_inner", place.is_inner)?;
-            list.raw_push(entry)?;
+        let document = raw::document(lua, store)??;
+        inspect::verify(&document)?;
+        let (links, list) = (inspect::links(&document)?, lua.create_table()?);
+        for (keys, link) in links.references {
+            let fields = [("keys", BString::from(keys)), ("link", link.into())];
+            list.raw_push(lua.create_table_from(fields)?)?;
         }
-        Ok(list)
+        Ok((list, links.has_prefab))
     })
 }
 

@@ -12,7 +12,7 @@ use crate::path;
 pub fn add_functions(lua: &Lua, core: &Table) -> mlua::Result<()> {
     core.set("resolve", lua.create_function(resolve)?)?;
     core.set("stderr_is_terminal", lua.create_function(|_, ()| Ok(io::stderr().is_terminal()))?)?;
-    core.set("survive_closed_pipes", lua.create_function(survive_closed_pipes)?)?;
+    core.set("survive_failed_writes", lua.create_function(survive_failed_writes)?)?;
     let escape = |_: &Lua, text: BString| {
         let mut escaped = String::new();
         path::escape(&text, &[], &mut escaped);
@@ -57,12 +57,13 @@ fn with_slashes(path: &Path) -> BString {
     path.as_os_str().as_encoded_bytes().into()
 }
 
-/// `survive_closed_pipes()`: a write to one fails from now on, where it would end the process.
-fn survive_closed_pipes(_: &Lua, (): ()) -> mlua::Result<()> {
+/// `survive_failed_writes()`: a write to a closed pipe or past the limit on file size fails from
+/// now on, where it would end the process. Threads that start later inherit this.
+fn survive_failed_writes(_: &Lua, (): ()) -> mlua::Result<()> {
     #[cfg(unix)]
     {
-        use nix::sys::signal::{SigSet, Signal};
-        SigSet::from(Signal::SIGPIPE).thread_block().map_err(mlua::Error::external)?;
+        use nix::sys::signal::Signal;
+        (Signal::SIGPIPE | Signal::SIGXFSZ).thread_block().map_err(mlua::Error::external)?;
     }
     Ok(())
 }

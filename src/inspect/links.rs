@@ -1,4 +1,4 @@
-//! Where in a document its references and `$prefab`s are.
+//! Where in a document its references are.
 
 use ahash::AHashSet;
 
@@ -6,66 +6,59 @@ use crate::document::Document;
 use crate::format::{Error, Item, Key, PREFAB_KEY, Reader};
 use crate::path::format_keys;
 
-/// Past this many places, a subtree that occurs again is not entered again.
-const MAX_REPEATED_PLACES: usize = 100_000;
+/// Past this many references, a subtree that occurs again is not entered again.
+const MAX_REPEATED: usize = 1_000_000;
 
-pub struct LinkPlace {
-    /// The keys of the reference, or of the table that has the `$prefab`.
-    pub keys: String,
-    /// As it was written. A `$prefab` that is no string has none.
-    pub link: Option<Vec<u8>>,
-    pub is_prefab: bool,
-    /// Whether it is among the overrides of another `$prefab`.
-    pub is_inner: bool,
+#[derive(Default)]
+pub struct Links<'a> {
+    /// The keys that lead to each, and its path as it was written.
+    pub references: Vec<(String, &'a [u8])>,
+    /// Whether any table has the key `$prefab`.
+    pub has_prefab: bool,
 }
 
 struct Search<'a> {
     reader: Reader<'a>,
     keys: Vec<Key<'a>>,
-    barren: AHashSet<usize>,
-    places: Vec<LinkPlace>,
+    finished: AHashSet<usize>,
+    links: Links<'a>,
 }
 
 /// `document` must have passed [`verify`](super::verify).
-pub fn link_places(document: &Document) -> Result<Vec<LinkPlace>, Error> {
+pub fn links(document: &Document) -> Result<Links<'_>, Error> {
     let reader = document.reader()?;
     let mut search =
-        Search { reader, keys: Vec::new(), barren: AHashSet::new(), places: Vec::new() };
+        Search { reader, keys: Vec::new(), finished: AHashSet::new(), links: Links::default() };
     if let Item::Table(at) = reader.root()? {
-        search.table(at, false)?;
+        search.table(at)?;
     }
-    Ok(search.places)
+    Ok(search.links)
 }
 
 impl Search<'_> {
-    fn table(&mut self, at: usize, mut is_inner: bool) -> Result<(), Error> {
-        let (reader, before) = (self.reader, self.places.len());
+    fn table(&mut self, at: usize) -> Result<(), Error> {
+        let (reader, before) = (self.reader, self.links.references.len());
         let table = reader.table(at)?;
-        if let Some(base) = reader.get(&table, Key::Str(PREFAB_KEY))? {
-            self.add(reader.string(base)?, true, is_inner);
-            is_inner = true;
-        }
+        self.links.has_prefab |= reader.find(&table, Key::Str(PREFAB_KEY))?.is_some();
         let count = if table.values.is_numeric() { 0 } else { table.values.count };
         for (position, item) in table.values.items(&reader, 0)?.take(count).enumerate() {
-            let item = item?;
-            if matches!(item, Item::Table(_) | Item::Ref(_)) {
-                self.keys.push(reader.key_at(&table, position)?);
-                match item {
-                    Item::Table(at) if !self.barren.contains(&at) => self.table(at, is_inner)?,
-                    Item::Ref(index) => self.add(Some(reader.link(index)?), false, is_inner),
-                    _ => {}
+            match item? {
+                Item::Table(at) if !self.finished.contains(&at) => {
+                    self.keys.push(reader.key_at(&table, position)?);
+                    self.table(at)?;
+                    self.keys.pop();
                 }
-                self.keys.pop();
+                Item::Ref(index) => {
+                    let keys = self.keys.iter().copied().chain([reader.key_at(&table, position)?]);
+                    self.links.references.push((format_keys(keys), reader.link(index)?));
+                }
+                _ => {}
             }
         }
-        if self.places.len() == before || self.places.len() > MAX_REPEATED_PLACES {
-            self.barren.insert(at);
+        let found = self.links.references.len();
+        if found == before || found > MAX_REPEATED {
+            self.finished.insert(at);
         }
         Ok(())
-    }
-
-    fn add(&mut self, link: Option<&[u8]>, is_prefab: bool, is_inner: bool) {
-        let keys = format_keys(self.keys.iter().copied());
-        self.places.push(LinkPlace { keys, link: link.map(<[u8]>::to_vec), is_prefab, is_inner });
     }
 }

@@ -8,7 +8,7 @@ mod sizes;
 
 pub use diff::{Difference, diff};
 pub use excerpt::{Subtree, rewrite, text};
-pub use links::{LinkPlace, link_places};
+pub use links::{Links, links};
 pub use sizes::{Share, Sizes, sizes};
 
 use crate::document::Document;

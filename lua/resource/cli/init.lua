@@ -15,7 +15,9 @@ local COMMANDS = {
   require "resource.cli.commands.pack",
   require "resource.cli.commands.dump",
   require "resource.cli.commands.inspect",
-  (require "resource.cli.commands.diff"),
+  require "resource.cli.commands.check",
+  require "resource.cli.commands.diff",
+  (require "resource.cli.commands.prefab"),
 }
 
 local SUCCESS, FAILURE, WRONG_CALL = 0, 1, 2
@@ -46,7 +48,7 @@ end
 
 ---@param words string[]
 return function(words)
-  core.survive_closed_pipes()
+  core.survive_failed_writes()
   local call = { operands = {}, options = {} }
   local is_ok, result = pcall(run, words, call)
   local failure = output.finish()

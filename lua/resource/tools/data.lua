@@ -1,5 +1,6 @@
 -- Reads files as tools need them: built, but without `load` hooks, which may need an engine.
 
+local core = require "resource.native"
 local errors = require "resource.errors"
 local files = require "resource.files"
 local managers = require "resource.manager"
@@ -44,35 +45,40 @@ end
 ---@param list resource.Mounted[]
 ---@return resource.Manager
 function data.manager(manager, list)
-  local bare = managers.new({ mmap = manager.config.mmap })
+  local bare = managers.new({ mmap = manager.config.mmap, threads = manager.config.threads })
   local function build(_, name)
     return mounts.during(manager, list, built_tree, manager, name)
   end
-  local all = {}
-  for suffix, spec in next, bare.types do
-    all[suffix] = spec
-  end
   for suffix, spec in next, manager.types do
     if not spec.is_view then
-      all[suffix] = { options = spec.options, build = spec.build and build }
+      bare.types[suffix] = { options = spec.options, build = spec.build and build }
     end
   end
-  bare.types = all
   mounts.apply(bare, list)
   return bare
+end
+
+---@param is_ok boolean
+---@param result any
+---@return boolean, any
+local function without_blame(is_ok, result)
+  if is_ok then
+    return true, result
+  end
+  local message = errors.without_blame(result)
+  -- This is how the stand-alone interpreter passes on Ctrl-C.
+  if message:find("interrupted!$") then
+    error(result, 0)
+  end
+  return false, message
 end
 
 ---`pcall`, with messages that blame no line of the caller: they are findings, not its faults.
 ---@param work function
 ---@param ... any
----@return boolean is_ok, any result_or_message, any ...
+---@return boolean is_ok, any result_or_message
 function data.attempt(work, ...)
-  return coroutine.resume(
-    coroutine.create(function(...)
-      return work(...)
-    end),
-    ...
-  )
+  return without_blame(core.protect(work, ...))
 end
 
 return data

@@ -35,7 +35,7 @@ local function compare(old_proxy, new_proxy, name)
     end
   )
   if not is_done then
-    local damaged = core.verify(old_store) and new_proxy or old_proxy
+    local damaged = core.audit(old_store) and new_proxy or old_proxy
     errors.raise("%s: %s", nodes.path_of(damaged), cause)
   end
   return differs

@@ -1,21 +1,32 @@
 local core = require "resource.native"
+local data = require "resource.tools.data"
 local errors = require "resource.errors"
 local expand = require "resource.proxy.expand"
+local iteration = require "resource.iteration"
+local metatables = require "resource.proxy.metatables"
 local nodes = require "resource.proxy.nodes"
 local output = require "resource.cli.output"
+local prefab = require "resource.prefab"
 local subject = require "resource.cli.subject"
+local values = require "resource.values"
 
----Flattens the whole file first, as the keys may be ones that it inherits.
+---Flattens the whole file if it can, as the keys may be ones that it inherits. In a file of many
+---prefabs, another's fault is no reason to fail.
 ---@param manager resource.Manager
 ---@param proxy resource.Proxy
 ---@return resource.Store, string keys
 local function resolved(manager, proxy)
-  local tree = require("resource.prefab").flatten(manager, nodes.file_of(proxy).root)
-  local value, keys = tree, nodes.keys_of(proxy)
-  for _, key in ipairs(keys) do
-    local level = type(value) == "table" and value or {}
+  local root = nodes.file_of(proxy).root
+  local is_whole, value = data.attempt(prefab.flatten, manager, root)
+  if not is_whole then
+    value = prefab.flatten(manager, root["$prefab"] and root or proxy)
+  end
+  for _, key in ipairs(is_whole and nodes.keys_of(proxy) or {}) do
+    local level = metatables.is_proxy(value) and values.first_level(value)
+      or metatables.is_plain(value) and value
+      or {}
     if level[key] == nil then
-      local hint = errors.suggest(key, require("resource.iteration").keys(level))
+      local hint = errors.suggest(key, iteration.keys(level))
       errors.raise("%s: there is no key %s%s", nodes.path_of(proxy), errors.show(key), hint)
     end
     value = level[key]

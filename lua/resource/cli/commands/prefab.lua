@@ -1,0 +1,95 @@
+local Overrides = require "resource.cli.overrides"
+local check = require "resource.check"
+local codec = require "resource.codec"
+local errors = require "resource.errors"
+local mounts = require "resource.mounts"
+local nodes = require "resource.proxy.nodes"
+local output = require "resource.cli.output"
+local places = require "resource.tools.places"
+local prefab = require "resource.prefab"
+local subject = require "resource.cli.subject"
+
+---The way from `folder` to `path`, as a name that starts with `./` or `../`.
+---@param folder string
+---@param path string
+---@return string
+local function relative(folder, path)
+  local up = ""
+  while not places.below(path, folder) do
+    local parent = places.split(folder)
+    if parent == folder then
+      errors.raise("no relative name leads to %s; name its folder with --mount", path)
+    end
+    folder, up = parent, up .. "../"
+  end
+  return (up == "" and "./" or up) .. places.below(path, folder)
+end
+
+---Checks the variant as if it were saved already, so that a cycle through the old file shows.
+---@param manager resource.Manager
+---@param bare resource.Manager
+---@param out resource.Place
+---@param variant table
+---@return string[] findings
+local function try_out(manager, bare, out, variant)
+  local name = places.name_in_mounts(bare, out) or "(new)/" .. select(2, places.split(out.path))
+  local bytes = codec.encode(variant)
+  local overlay = mounts.open(manager, {
+    read = function(wanted)
+      return wanted == name and bytes or nil
+    end,
+  })
+  return check.files(manager, places.on_top(bare, overlay), { name })
+end
+
+---@type resource.Command
+return {
+  name = "prefab",
+  operands = "BASE OUT [path=value...]",
+  summary = "write a checked variant of a prefab",
+  details = [[
+Writes a variant of BASE with these overrides, such as stats.hp=50 or 'tags=["big"]', unless
+instantiate would refuse it. A value is JSON or Lua data. Where BASE has a string, quotes may be
+left out; where it has a reference, a name is enough.
+]],
+  options = {
+    {
+      name = "set",
+      value = "PATH=VALUE",
+      is_repeated = true,
+      help = "add a key, or replace its value whole",
+    },
+    { name = "remove", value = "PATH", is_repeated = true, help = "remove a key" },
+  },
+  run = function(manager, operands, options)
+    local base, bare, found = subject.open(manager, operands[1], math.huge)
+    local overrides = Overrides.new(bare, prefab.flatten(bare, base))
+    for position = 3, #operands do
+      overrides:change(operands[position])
+    end
+    for _, word in ipairs(options.set or {}) do
+      overrides:set(word)
+    end
+    for _, path in ipairs(options.remove or {}) do
+      overrides:remove(path)
+    end
+    local variant, out, link = overrides.written, places.resolve(operands[2]), nodes.path_of(base)
+    variant["$prefab"] = link
+    local findings = try_out(manager, bare, out, variant)
+    for _, finding in ipairs(findings) do
+      output.complain(finding)
+    end
+    if findings[1] then
+      return 1
+    end
+    -- A relative name is right wherever the top of the mount is.
+    local place = subject.split(operands[1])
+    if found.is_guess and place.kind == "file" then
+      link = relative((places.split(out.path)), place.path) .. link:sub(#found.name + 1)
+      variant["$prefab"] = link
+    end
+    codec.save(operands[2], variant)
+    output.line(("%s: a variant of %s"):format(operands[2], link))
+    return 0
+  end,
+}

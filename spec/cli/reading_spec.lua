@@ -1,0 +1,104 @@
+local command = require "command"
+local sandbox = require "sandbox"
+
+local mentions = sandbox.mentions
+
+describe("the command", function()
+  local box
+
+  local function dump(words)
+    return box.resource.decode(box.run("dump --as json " .. words), "json")
+  end
+
+  before_each(function()
+    box = command.sandbox()
+    box.write_all({
+      ["game/items.csv"] = "name,price\naxe,40\nbow,55\n",
+      ["game/units/orc.prefab"] = [[{
+        "stats": { "hp": 30, "name": "Orc" }, "tags": ["a", "b"], "weapon": { "$ref": "items.csv:1" }
+      }]],
+      ["game/units/chief.prefab"] = '{ "$prefab": "units/orc.prefab", "stats": { "hp": 90 } }',
+    })
+  end)
+
+  after_each(function()
+    box.close()
+  end)
+
+  describe("dump", function()
+    it("prints a file, a subtree or a value, as Lua or JSON", function()
+      local items = { { name = "axe", price = 40 }, { name = "bow", price = 55 } }
+      assert.same(items, box.resource.decode(box.run "dump game/items.csv", "lua"))
+      assert.same(items[2], dump "game/items.csv:2")
+      assert.equal(40, dump "game/units/orc.prefab:weapon.price")
+      mentions(box.run("dump game/items.csv:2.prise", 1), 'did you mean "price"')
+    end)
+
+    it("flattens a prefab only with --resolve", function()
+      assert.same({ hp = 90 }, dump "game/units/chief.prefab:stats")
+      assert.same({ hp = 90, name = "Orc" }, dump "game/units/chief.prefab:stats --resolve")
+    end)
+
+    it("reads inside a zip, and by name in a mount", function()
+      box.run "pack game game.zip"
+      assert.equal(55, dump "game.zip/items.csv:2.price")
+      assert.equal("Orc", dump "--mount game.zip units/chief.prefab:stats.name --resolve")
+    end)
+  end)
+
+  describe("inspect", function()
+    it("shows the version, the counts and the bytes of each subtree", function()
+      box.write("a.res", { small = { 1 }, large = { text = ("x"):rep(500) } })
+      local output = box.run "inspect a.res"
+      mentions(output, "format version 1", #box.read "a.res" .. " bytes", "3 tables")
+      assert.is_true(output:find("large") < output:find("small"))
+    end)
+
+    it("fails on damage", function()
+      box.write("a.res", (box.resource.encode({ "some text" }):gsub("some", "same")))
+      mentions(box.run("inspect a.res", 1), "a.res", "damaged")
+    end)
+  end)
+
+  describe("diff", function()
+    it("lists changed paths across syntaxes, and exits with 1 if there are any", function()
+      box.write_all({
+        ["a.json"] = '{"hp": 1, "old": true, "at": {"x": 2}}',
+        ["b.yaml"] = "hp: 1\nnew: text\nat: {x: 3}",
+      })
+      assert.equal('~ at.x: 2 -> 3\n- old: true\n+ new: "text"\n', box.run("diff a.json b.yaml", 1))
+      box.run "pack b.yaml b.res"
+      assert.equal("", box.run "diff b.yaml b.res")
+    end)
+
+    it("compares folders and zips", function()
+      box.run "pack game game.zip"
+      assert.equal("", box.run "diff game game.zip")
+      box.write_all({ ["game/items.csv"] = "name,price\naxe,41\nbow,55\n", ["game/new.txt"] = "" })
+      assert.equal("~ items.csv:1.price: 40 -> 41\n+ new.txt\n", box.run("diff game.zip game", 1))
+      box.run("diff game game/items.csv", 2)
+    end)
+  end)
+
+  describe("prefab", function()
+    it("writes a variant that instantiates", function()
+      box.run [[prefab game/units/orc.prefab game/boss.prefab stats.hp=99 stats.name=007 \
+        weapon=items.csv:2 --set 'loot={"gold": 5}' --remove tags.1]]
+      box.resource.mount(box.path "game")
+      local boss = box.resource.instantiate "boss.prefab"
+      assert.same({ hp = 99, name = "007" }, box.resource.copy(boss.stats))
+      assert.same({ "b" }, box.resource.copy(boss.tags))
+      assert.same({ "bow", 5 }, { boss.weapon.name, boss.loot.gold })
+    end)
+
+    it("writes nothing that instantiate would refuse", function()
+      local before, start = box.fingerprint "game", "prefab game/units/orc.prefab "
+      mentions(box.run(start .. "game/x.prefab stats.hpp=1", 1), "hpp", 'did you mean "hp"')
+      mentions(box.run(start .. "game/x.prefab stats.hp=many", 1), "not a number")
+      mentions(box.run(start .. "game/x.prefab weapon=items.csv:9", 1), "items.csv:9")
+      mentions(box.run(start .. "game/units/orc.prefab stats.hp=1", 1), "cycle")
+      mentions(box.run(start .. "game/x.prefab stats.hp", 2), "path=value")
+      assert.equal(before, box.fingerprint "game")
+    end)
+  end)
+end)
