@@ -29,6 +29,10 @@ want_lua() {
 
 want_spec_tools() {
   for each_lua; do want_lua "$each_lua" busted.core=lua-busted cjson=lua-cjson; done
+  # The corpus is checked against other readers.
+  [ -z "${RESOURCE_CORPUS:-}" ] ||
+    /usr/bin/python3 -c 'import openpyxl, PIL, ruamel.yaml' 2>/dev/null ||
+    for package in openpyxl pil ruamel.yaml; do want_package "python3-$package"; done
 }
 
 install_wanted() {
