@@ -49,7 +49,7 @@ describe("patch", function()
     return type(value) == "table"
   end
 
-  local function any_changes(random, tree)
+  local function any_changes(random, tree, has_operators)
     local changes, set, removed = {}, {}, {}
     for _, key in ipairs((exact.keys(tree))) do
       local kind, old = random:int(1, 9), tree[key]
@@ -58,7 +58,8 @@ describe("patch", function()
       elseif kind == 2 then
         set[key] = any_value(random)
       elseif kind <= 6 and key ~= "$set" and key ~= "$remove" then
-        changes[key] = is_table(old) and any_changes(random, old) or any_scalar(random)
+        changes[key] = is_table(old) and any_changes(random, old, has_operators)
+          or any_scalar(random)
       end
     end
     local key, kind = any_key(random), random:int(1, 12)
@@ -67,7 +68,9 @@ describe("patch", function()
     elseif kind == 4 and key ~= "$set" and key ~= "$remove" then
       changes[key] = random:pick({ 1, {}, null })
     end
-    changes["$set"], changes["$remove"] = next(set) ~= nil and set or nil, removed[1] and removed
+    if has_operators then
+      changes["$set"], changes["$remove"] = next(set) ~= nil and set or nil, removed[1] and removed
+    end
     return changes
   end
 
@@ -110,8 +113,8 @@ describe("patch", function()
       resource.unload "a.res"
       local proxy, original = resource.proxy "a.res", module.copy(expected)
       local values = { proxy, module.copy(expected) }
-      for _ = 1, 4 do
-        local changes = any_changes(random, expected)
+      for round = 1, 4 do
+        local changes = any_changes(random, expected, round % 2 == 0)
         local given = module.copy(changes)
         local is_valid, modelled = pcall(model, module.copy(expected), module.copy(changes))
         expected = is_valid and modelled or expected

@@ -7,7 +7,8 @@ local metatables = require "resource.proxy.metatables"
 local nodes = require "resource.proxy.nodes"
 local references = require "resource.proxy.references"
 
-local is_proxy = metatables.is_proxy
+local getmetatable, next = getmetatable, next
+local carry, is_proxy = references.carry, metatables.is_proxy
 
 local values = {}
 
@@ -41,14 +42,16 @@ end
 ---A copy of one level of a runtime table, in which references stay references.
 ---@param original table
 ---@return table
-function values.shallow_copy(original)
+local function shallow_copy(original)
   local level = {}
   for key, value in next, original do
     level[key] = value
   end
-  references.carry(original, level)
+  carry(original, level)
   return level
 end
+
+values.shallow_copy = shallow_copy
 
 ---@param level table The entries of `proxy`.
 ---@param proxy resource.Proxy
@@ -60,7 +63,7 @@ local function mark_references(level, proxy)
   end
 end
 
----The caches whose references have been marked.
+---The warm metatables whose caches are complete, and have had their references marked.
 ---@type table<table, true>
 local is_marked = setmetatable({}, { __mode = "k" })
 
@@ -68,13 +71,13 @@ local is_marked = setmetatable({}, { __mode = "k" })
 ---@param proxy resource.Proxy
 ---@return table
 function values.first_level(proxy)
-  local cache = metatables.complete_cache(proxy)
-  if cache then
-    if not is_marked[cache] then
-      mark_references(cache, proxy)
-      is_marked[cache] = true
-    end
-    return values.shallow_copy(cache)
+  local meta = getmetatable(proxy)
+  if not is_marked[meta] and metatables.complete_cache(proxy) then
+    mark_references(meta.__index, proxy)
+    is_marked[meta] = true
+  end
+  if is_marked[meta] then
+    return shallow_copy(meta.__index)
   end
   local target, level = access.require(proxy), {}
   for key, value in metatables.pairs(target) do
