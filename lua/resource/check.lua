@@ -7,13 +7,15 @@ local data = require "resource.tools.data"
 local definitions = require "resource.prefab.definitions"
 local errors = require "resource.errors"
 local files = require "resource.files"
+local jobs = require "resource.patch.jobs"
+local limits = require "resource.prefab.limits"
 local loading = require "resource.life.loading"
 local managers = require "resource.manager"
-local merge = require "resource.patch.merge"
 local mounts = require "resource.mounts"
 local nodes = require "resource.proxy.nodes"
 local resolver = require "resource.prefab.resolver"
 local selection = require "resource.tools.selection"
+local storing = require "resource.patch.storing"
 local types = require "resource.types"
 
 local attempt = data.attempt
@@ -110,7 +112,8 @@ end
 ---@param root resource.Proxy
 local function check_prefabs(self, root)
   local found = {}
-  local job, written = merge.begin("check", "the prefab", root)
+  local job, written = jobs.begin("check", "the prefab", root)
+  job.on_copy = limits.meter(tostring(root))
   function job.report(message)
     found[#found + 1] = errors.without_blame(message)
   end
@@ -122,12 +125,12 @@ local function check_prefabs(self, root)
     end
     local is_resolved, base = resolve(self, named)
     if not is_resolved then
-      found[#found + 1] = ("%s: bad $prefab: %s"):format(merge.place(job), base)
+      found[#found + 1] = ("%s: bad $prefab: %s"):format(jobs.place(job), base)
       return {}
     end
     return definitions.override(job, definition, named, base.tree)
   end
-  merge.adopt(job, written)
+  storing.adopt(job, written)
   -- The limits hold for a whole prefab, and a file that is a list of them is not one.
   if not found[1] and (written[definitions.KEY] or tostring(root):lower():find("%.prefab")) then
     local is_resolved, message = resolve(self, root)

@@ -14,7 +14,7 @@ local values = require "resource.values"
 local is_plain, is_proxy, null = metatables.is_plain, metatables.is_proxy, core.null
 local IS_SCALAR = jobs.IS_SCALAR
 
-local merge = { adopt = storing.adopt, begin = jobs.begin, place = jobs.place }
+local merge = {}
 
 ---Why `value` cannot be the change for `old`, if it cannot.
 ---@param job resource.Merge
