@@ -22,18 +22,24 @@ describe("the examples", function()
     return output
   end
 
-  it("in the README print what their comments say, one after another", function()
+  local function check_page(page)
     local blocks, expected = {}, {}
-    for block in sandbox.read_file("README.md"):gmatch("```lua\n(.-)```") do
+    for block in sandbox.read_file(page):gmatch("```lua\n(.-)```") do
       blocks[#blocks + 1] = block
       for line in block:gmatch("%-%-> ([^\n]*)") do
         expected[#expected + 1] = line .. "\n"
       end
     end
     assert.is_true(#expected > 0)
-    box.write("readme.lua", table.concat(blocks))
-    assert.equal(table.concat(expected), (run("readme.lua"):gsub("\t", " ")))
-  end)
+    box.write("page.lua", table.concat(blocks))
+    assert.equal(table.concat(expected), (run("page.lua"):gsub("\t", " ")))
+  end
+
+  for _, page in ipairs({ "README.md", "docs/patch.md", "docs/prefabs.md" }) do
+    it("in " .. page .. " print what their comments say, one after another", function()
+      check_page(page)
+    end)
+  end
 
   it("give a tour of lazy reads, a patch, a placeholder, an eviction and a reload", function()
     for _ = 1, 2 do
