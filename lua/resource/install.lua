@@ -43,7 +43,8 @@ local plain_concat = table.concat
 ---@param last? integer
 ---@return string
 local function concat(proxy, separator, first, last)
-  first, last = first or 1, last or #proxy
+  first = first and iteration.position("concat", first) or 1
+  last = last and iteration.position("concat", last) or #proxy
   return plain_concat(iteration.slice(proxy, first, last), separator or "", first, last)
 end
 

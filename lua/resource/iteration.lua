@@ -17,6 +17,17 @@ local function expect_table(caller, value)
   end
 end
 
+---@param caller string
+---@param given any
+---@return integer
+function iteration.position(caller, given)
+  local number = tonumber(given)
+  if not (number and number % 1 == 0 and -2 ^ 31 < number and number < 2 ^ 31) then
+    errors.raise("%s: a position must be a 32-bit integer, not %s", caller, errors.show(given))
+  end
+  return math.floor(number --[[@as number]])
+end
+
 ---The keys of a table or a proxy, in iteration order.
 ---@param value table|resource.Proxy
 ---@return any[]
@@ -118,6 +129,9 @@ function iteration.next(value, key)
     return metatables.next(value, key)
   end
   expect_table("next", value)
+  if key ~= key then
+    errors.raise("next: NaN is never a key")
+  end
   local walk = walks[value]
   if not (walk and (walk.positions[key] or key == nil and has_every_key(walk, value))) then
     walk = start_walk(value, key)
@@ -177,7 +191,11 @@ end
 ---@param last? integer
 ---@return any ...
 function iteration.unpack(value, first, last)
-  first, last = first or 1, last or iteration.len(value)
+  if not is_proxy(value) then
+    expect_table("unpack", value)
+  end
+  first = first and iteration.position("unpack", first) or 1
+  last = last and iteration.position("unpack", last) or iteration.len(value)
   return compat.unpack(
     is_proxy(value) and iteration.slice(value, first, last) or value,
     first,
