@@ -100,7 +100,7 @@ fn pack(
             "zip" => Destination::Zip(target),
             _ => Destination::File(target),
         },
-        own_name: plan.get("own_name")?,
+        own_name: plan.get::<Option<BString>>("own_name")?.map(|name| name.to_string()),
         force: plan.get("force")?,
         threads: plan.get("threads")?,
     };
