@@ -15,6 +15,8 @@ use crate::path::{format_keys, printable};
 /// Lists of plain values fill lines of about this many bytes.
 const LINE_WIDTH: usize = 100;
 const INDENT: &str = "  ";
+/// More than the indentation, punctuation and usual key between two values.
+const LAYOUT_BYTES: usize = 2048;
 
 /// How one syntax spells values. An error is the cause why it cannot.
 pub trait Dialect {
@@ -71,9 +73,7 @@ struct Writer<'a> {
 
 impl<'a> Writer<'a> {
     fn value<D: Dialect>(&mut self, value: Value) -> Result<(), String> {
-        if self.out.len() > MAX_WRITTEN_BYTES {
-            return Err(format!("the text passes the limit of {} GiB", MAX_WRITTEN_BYTES >> 30));
-        }
+        self.make_room(if let Value::Str(id) = value { self.tree.string(id).len() } else { 0 })?;
         match value {
             Value::Null => self.out.push_str("null"),
             Value::Bool(truth) => self.out.push_str(if truth { "true" } else { "false" }),
@@ -90,6 +90,15 @@ impl<'a> Writer<'a> {
             },
         }
         Ok(())
+    }
+
+    /// A small tree can stand for much text, and a `String` that cannot grow aborts the host.
+    fn make_room(&mut self, bytes: usize) -> Result<(), String> {
+        if self.out.len() > MAX_WRITTEN_BYTES {
+            return Err(format!("the text passes the limit of {} GiB", MAX_WRITTEN_BYTES >> 30));
+        }
+        let refuse = |_| "there is not enough memory for the text".to_owned();
+        self.out.try_reserve(bytes + LAYOUT_BYTES).map_err(refuse)
     }
 
     fn marker<D: Dialect>(&mut self, key: &[u8], target: &[u8]) -> Result<(), String> {
@@ -165,6 +174,7 @@ impl<'a> Writer<'a> {
             self.value::<D>(value)?;
             self.path.pop();
         }
+        self.make_room(0)?;
         self.out.push_str(D::LAST_COMMA);
         self.new_line();
         self.out.push_str(close);
