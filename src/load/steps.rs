@@ -72,6 +72,8 @@ impl Load {
         let taken = catching_panics(name, || {
             *next = match std::mem::take(next) {
                 Step::Locate => Step::Parse(source::locate(mounts, name, options, host)?),
+                #[cfg(test)]
+                Step::Parse(_) if name == "panics" => panic!("on purpose"),
                 Step::Parse(file) => after(Draft::parse(name, file, options, origin)?),
                 Step::LocateBlob(mut draft) => {
                     draft.locate_blob(mounts, host)?;

@@ -47,8 +47,9 @@ fn walk(mut normal: String, name: &str) -> Result<String, String> {
     if has_drive || name.starts_with(SEPARATORS) {
         return refuse("absolute names are refused; mount the folder and name the file from there");
     }
-    if name.contains('\0') {
-        return refuse("a name cannot hold a zero byte");
+    // Names go into messages as they are, and so to terminals and logs.
+    if name.contains(char::is_control) {
+        return refuse("a name cannot hold a control character");
     }
     if name.contains(':') {
         return refuse("a name cannot hold ':', which starts the keys of a path");

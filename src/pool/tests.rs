@@ -63,6 +63,19 @@ fn higher_priorities_come_first_and_equals_in_order() {
 }
 
 #[test]
+fn a_panic_on_a_worker_fails_one_file_and_the_worker_goes_on() {
+    let (folder, _) = numbered();
+    let pool = Pool::new(Some(1));
+    pool.submit(1, 1.0, folder.mounts(""), "panics".to_owned(), Options::default());
+    submit(&pool, 2, 0.0, &folder.mounts(""), 2);
+    until_workers_rest(&pool);
+    assert_eq!(pool.ready(), 2);
+    let Poll::Done(1, outcome) = pool.poll(&NoHost) else { panic!("the load was lost") };
+    assert_refused(outcome.result, "panics: internal error: on purpose");
+    assert_eq!(drain(&pool, &NoHost), [(2, 2)]);
+}
+
+#[test]
 fn a_poll_has_the_host_read_one_file_at_most() {
     let ((_, host), pool) = (numbered(), Pool::new(Some(2)));
     (0..FILES).for_each(|n| submit(&pool, n, 0.0, &Table::mounts(), n));

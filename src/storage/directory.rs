@@ -19,11 +19,18 @@ const MAX_CHILDREN: usize = 20_000;
 
 pub struct Directory {
     top: PathBuf,
+    /// The folder that links may not leave.
+    fence: PathBuf,
 }
 
 impl Directory {
     pub fn new(top: PathBuf) -> Self {
-        Self { top }
+        Self { fence: top.clone(), top }
+    }
+
+    /// Keeps links inside `folder`, which is all that is mounted.
+    pub fn confine(&mut self, folder: &str) {
+        self.fence = self.top.join(folder);
     }
 
     /// What cannot be looked at counts as held, so that reading it reports the cause.
@@ -84,7 +91,7 @@ impl Directory {
             // Windows drops the dots and spaces that end a part, which could leave `..`.
             if part.ends_with(['.', ' ']) || fs::symlink_metadata(&path)?.is_symlink() {
                 let target = fs::canonicalize(self.top.join(name))?;
-                if target.starts_with(fs::canonicalize(&self.top)?) {
+                if target.starts_with(fs::canonicalize(&self.fence)?) {
                     return Ok(target);
                 }
                 return Err(io::Error::other(

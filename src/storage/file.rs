@@ -56,6 +56,12 @@ impl<'a> OpenFile<'a> {
         }
     }
 
+    /// As [`read`](Self::read), at a place that the file's own content gave.
+    pub fn read_within(&self, start: u64, len: u64) -> io::Result<Vec<u8>> {
+        let end = start.checked_add(len).filter(|&end| end <= self.stamp.len);
+        self.read(start..end.ok_or_else(|| io::Error::other("it reaches past the file's end"))?)
+    }
+
     pub fn should_map(&self, range: &Range<u64>, policy: MapPolicy) -> io::Result<bool> {
         Ok(range.end - range.start > MAX_READ_SIZE
             && match policy {

@@ -40,7 +40,7 @@ impl Mount {
             }
         });
         let source = source.map_err(|error| refuse(error.to_string()))?;
-        let mount = Self::new(id, source, root, at).map_err(refuse)?;
+        let mut mount = Self::new(id, source, root, at).map_err(refuse)?;
         let has_root = mount.root.is_empty()
             || match &mount.source {
                 Source::Directory(directory) => {
@@ -49,6 +49,9 @@ impl Mount {
                 Source::Zip(zip) => !zip.list(&mount.root)?.is_empty(),
                 Source::Hosted => true,
             };
+        if let Source::Directory(directory) = &mut mount.source {
+            directory.confine(&mount.root);
+        }
         if has_root { Ok(mount) } else { Err(refuse(format!("it has no folder '{root}'"))) }
     }
 

@@ -17,12 +17,14 @@ use super::version::{Reading, Version};
 use crate::bytes::{ALIGNMENT, Bytes};
 use crate::path;
 
-const FREE_EXPANSION: u64 = 64 << 20;
+/// An entry that expands more times than this is dense.
 const MAX_RATIO: u64 = 100;
+/// What one dense entry may hold, and all of a zip's together.
+pub const MAX_DENSE_ENTRY: u64 = 64 << 20;
+pub const MAX_DENSE_TOTAL: u64 = 1 << 30;
 
-/// The size to which an entry of `compressed` bytes may expand.
-pub fn max_expanded_size(compressed: u64) -> u64 {
-    FREE_EXPANSION.max(compressed.saturating_mul(MAX_RATIO))
+pub fn is_dense(size: u64, compressed: u64) -> bool {
+    size > compressed.saturating_mul(MAX_RATIO)
 }
 
 pub struct Zip {
@@ -36,6 +38,8 @@ struct Index {
     ambiguous_until: Option<Instant>,
     entries: Arc<ZipArchiveMetadata>,
     positions: BTreeMap<String, usize>,
+    /// The sizes of the dense entries that are not refused on their own.
+    dense_total: u64,
 }
 
 impl Zip {
@@ -114,16 +118,19 @@ impl Index {
             .map_err(|error| io::Error::other(format!("it is not a readable zip ({error})")))?
             .metadata();
         let mut positions = BTreeMap::new();
-        let mut claimed = 0u64;
+        let (mut claimed, mut dense_total) = (0u64, 0);
         for position in 0..entries.len() {
             let entry = entries.entry(position)?;
             claimed = claimed.saturating_add(entry.compressed_size());
+            if is_dense(entry.size(), entry.compressed_size()) && entry.size() <= MAX_DENSE_ENTRY {
+                dense_total += entry.size();
+            }
             positions.extend(name_of(&entry).map(|name| (name, position)));
         }
         if claimed > file.stamp.len {
             return Err(io::Error::other("its entries overlap: it is damaged, or a zip bomb"));
         }
-        Ok(Self { stamp: file.stamp, ambiguous_until, entries, positions })
+        Ok(Self { stamp: file.stamp, ambiguous_until, entries, positions, dense_total })
     }
 
     fn is_surely_of(&self, stamp: Stamp) -> bool {
@@ -139,7 +146,8 @@ impl Index {
     }
 
     fn read_entry(&self, file: &OpenFile<'_>, name: &str, policy: MapPolicy) -> io::Result<Bytes> {
-        check_readable(&self.entry(name)?)?;
+        check_readable(&self.entry(name)?, self.dense_total)?;
+        check_name(file, &self.entry(name)?).map_err(damaged)?;
         // Only the binary format has checksums of its own, to stand in for the CRC.
         if policy != MapPolicy::Never
             && let Some(range) = mappable_range(file, self.entry(name)?)
@@ -147,10 +155,36 @@ impl Index {
         {
             return mapping::map(file, range);
         }
-        extract(file, self.entry(name)?).map(Bytes::from).map_err(|error| match error.kind() {
-            io::ErrorKind::OutOfMemory => error,
-            _ => io::Error::other(format!("the entry is damaged ({error})")),
-        })
+        extract(file, self.entry(name)?).map(Bytes::from).map_err(damaged)
+    }
+}
+
+fn damaged(error: io::Error) -> io::Error {
+    match error.kind() {
+        io::ErrorKind::OutOfMemory => error,
+        _ => io::Error::other(format!("the entry is damaged ({error})")),
+    }
+}
+
+/// No checksum covers a name, and one wrong bit turns `level1` into `level3`. But a zip holds each
+/// name twice. Old tools spell the two with other slashes or in other code pages, which passes.
+fn check_name(file: &OpenFile<'_>, entry: &ZipFileEntry<'_>) -> io::Result<()> {
+    let name_in = |header: u64, length_at: u64, name_at: u64| {
+        let read = |at, len| file.read_within(header.saturating_add(at), len);
+        let length = read(length_at, 2)?;
+        read(name_at, u16::from_le_bytes([length[0], length[1]]).into())
+    };
+    let local = name_in(entry.header_start(), 26, 30)?;
+    if local == entry.name_raw() {
+        return Ok(());
+    }
+    let central = name_in(entry.central_header_start(), 28, 46)?;
+    match [local, central].map(|name| String::from_utf8(name).map(|it| it.replace('\\', "/"))) {
+        [Ok(local), Ok(central)] if local != central => {
+            let local = path::printable(local.as_bytes());
+            Err(io::Error::other(format!("its own header names it '{local}'")))
+        }
+        _ => Ok(()),
     }
 }
 
@@ -187,7 +221,7 @@ fn extract(file: &OpenFile<'_>, entry: ZipFileEntry<'_>) -> io::Result<Vec<u8>> 
     Ok(content)
 }
 
-fn check_readable(entry: &ZipFileEntry<'_>) -> io::Result<()> {
+fn check_readable(entry: &ZipFileEntry<'_>, dense_total: u64) -> io::Result<()> {
     let (size, compressed, method) = (entry.size(), entry.compressed_size(), entry.compression());
     let cause = if entry.is_symlink() {
         "the entry is a symbolic link, and those are not followed in a zip".to_owned()
@@ -195,11 +229,17 @@ fn check_readable(entry: &ZipFileEntry<'_>) -> io::Result<()> {
         "the entry is encrypted".to_owned()
     } else if !matches!(method, CompressionMethod::Stored | CompressionMethod::Deflated) {
         format!("the entry's compression is {method}; only Deflate and none can be read")
-    } else if size > max_expanded_size(compressed) {
+    } else if is_dense(size, compressed) && size > MAX_DENSE_ENTRY {
         format!(
             "refused as a zip bomb: {compressed} bytes expand to {size}, and above {} MiB the \
              limit is {MAX_RATIO} times; store the entry uncompressed",
-            FREE_EXPANSION >> 20
+            MAX_DENSE_ENTRY >> 20
+        )
+    } else if is_dense(size, compressed) && dense_total > MAX_DENSE_TOTAL {
+        format!(
+            "refused as a zip bomb: the entries that expand more than {MAX_RATIO} times hold \
+             {dense_total} bytes, and the limit is {} MiB; store some uncompressed",
+            MAX_DENSE_TOTAL >> 20
         )
     } else {
         return Ok(());

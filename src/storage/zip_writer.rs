@@ -8,7 +8,7 @@ use zip::{CompressionMethod, DateTime, PreparedZipFile, System, ZIP64_BYTES_THR,
 
 use super::file::MAX_READ_SIZE;
 use super::save::save_with;
-use super::zip::max_expanded_size;
+use super::zip::{MAX_DENSE_ENTRY, MAX_DENSE_TOTAL, is_dense};
 use crate::bytes::{ALIGNMENT, Bytes};
 use crate::format;
 
@@ -17,7 +17,16 @@ pub struct ZipEntry(Content);
 
 enum Content {
     Deflated(Box<PreparedZipFile>),
-    Stored { name: String, bytes: Bytes },
+    /// Deflated as long as the zip has room for dense entries, and stored from then on.
+    Dense {
+        deflated: Box<PreparedZipFile>,
+        name: String,
+        bytes: Bytes,
+    },
+    Stored {
+        name: String,
+        bytes: Bytes,
+    },
 }
 
 impl ZipEntry {
@@ -30,18 +39,28 @@ impl ZipEntry {
             let deflated =
                 PreparedZipFile::from_data(name, options(CompressionMethod::Deflated), content)
                     .map_err(|error| format!("{name}: cannot be compressed: {error}"))?;
-            let compressed = deflated.compressed_size();
-            if compressed < size && size <= max_expanded_size(compressed) {
-                return Ok(Self(Content::Deflated(Box::new(deflated))));
+            let (compressed, deflated) = (deflated.compressed_size(), Box::new(deflated));
+            if !is_dense(size, compressed) && compressed < size {
+                return Ok(Self(Content::Deflated(deflated)));
+            } else if is_dense(size, compressed) && size <= MAX_DENSE_ENTRY {
+                return Ok(Self(Content::Dense { deflated, name: name.to_owned(), bytes }));
             }
         }
         Ok(Self(Content::Stored { name: name.to_owned(), bytes }))
     }
 
-    fn add_to(self, zip: &mut ZipWriter<impl Write + Seek>) -> io::Result<()> {
+    fn add_to(
+        self,
+        zip: &mut ZipWriter<impl Write + Seek>,
+        dense_room: &mut u64,
+    ) -> io::Result<()> {
         let (name, bytes) = match self.0 {
             Content::Deflated(deflated) => return Ok(zip.add_prepared_file(*deflated)?),
-            Content::Stored { name, bytes } => (name, bytes),
+            Content::Dense { deflated, bytes, .. } if bytes.len() as u64 <= *dense_room => {
+                *dense_room -= bytes.len() as u64;
+                return Ok(zip.add_prepared_file(*deflated)?);
+            }
+            Content::Dense { name, bytes, .. } | Content::Stored { name, bytes } => (name, bytes),
         };
         let size = bytes.len() as u64;
         let alignment = if size > MAX_READ_SIZE { ALIGNMENT as u16 } else { 1 };
@@ -67,10 +86,18 @@ pub fn save_zip(
     os_path: &Path,
     entries: impl IntoIterator<Item = Result<ZipEntry, String>>,
 ) -> Result<(), String> {
+    save_within(MAX_DENSE_TOTAL, os_path, entries)
+}
+
+pub(super) fn save_within(
+    mut dense_room: u64,
+    os_path: &Path,
+    entries: impl IntoIterator<Item = Result<ZipEntry, String>>,
+) -> Result<(), String> {
     save_with(os_path, |file| {
         let mut zip = ZipWriter::new(file);
         for entry in entries {
-            if let Err(error) = entry.map_err(io::Error::other)?.add_to(&mut zip) {
+            if let Err(error) = entry.map_err(io::Error::other)?.add_to(&mut zip, &mut dense_room) {
                 // Dropping it would try to finish the zip, and complain on the host's stderr.
                 std::mem::forget(zip);
                 return Err(error);

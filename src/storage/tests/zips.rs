@@ -79,7 +79,8 @@ fn entries_that_share_their_bytes_are_refused() {
 #[test]
 fn every_bit_flip_and_truncation_gives_the_right_bytes_or_an_error() {
     let folder = Folder::with(&[]);
-    let files = [("stored", "abc".to_owned()), ("deflated", "abc".repeat(30))];
+    // One is stored and one deflated, and their names are one bit apart.
+    let files = [("level1", "abc".to_owned()), ("level3", "abc".repeat(30))];
     folder.zip("z", &files.each_ref().map(|(name, content)| (*name, content.as_bytes())));
     let good = fs::read(folder.path("z")).unwrap();
     let mounts = folder.mounts("z");
@@ -123,8 +124,29 @@ fn the_writer_gives_the_same_bytes_for_ever() {
 #[test]
 fn the_writer_never_makes_what_a_mount_takes_for_a_bomb() {
     let folder = Folder::with(&[]);
-    let silence = vec![0; zip::max_expanded_size(0) as usize + 1];
+    let silence = vec![0; zip::MAX_DENSE_ENTRY as usize + 1];
     folder.zip("z", &[("silence", &silence)]);
     let read = folder.mounts("z").read("silence", MapPolicy::Always, &NoHost).unwrap();
     assert!(!read.is_mapped() && read.get().unwrap() == silence);
+}
+
+#[test]
+fn the_writer_stores_the_dense_entries_that_a_mount_would_have_no_room_for() {
+    let folder = Folder::with(&[]);
+    let entries = ["a", "b", "c"].map(|name| ZipEntry::new(name, vec![0; 100_000].into()));
+    zip_writer::save_within(250_000, &folder.path("z"), entries).unwrap();
+    assert_eq!(fs::metadata(folder.path("z")).unwrap().len() / 100_000, 1);
+    assert_eq!(text(&folder.mounts("z"), "c", &NoHost).unwrap().len(), 100_000);
+}
+
+#[test]
+fn the_two_copies_of_a_name_may_differ_in_slashes_and_code_page() {
+    let folder = Folder::with(&[]);
+    folder.zip("z", &[("dir/é", b"text")]);
+    let mut bytes = fs::read(folder.path("z")).unwrap();
+    for local in [b"dir\\\xC3\xA9", b"dir/\x82\xE9"] {
+        bytes[30..36].copy_from_slice(local);
+        folder.write("z", &bytes);
+        assert_eq!(text(&folder.mounts("z"), "dir/é", &NoHost).unwrap(), "text");
+    }
 }
