@@ -28,25 +28,72 @@ local function little(number, size)
   return size == 0 and "" or string.char(number % 256) .. little(math.floor(number / 256), size - 1)
 end
 
-local CONTENT, CONTENT_CRC = "[1]", 0x4C2F32B8
-
---- A zip whose entries all hold `[1]`. Each is `{ name, size = a lie, is_link = true }`.
-function forge.zip(entries)
-  local locals, directory = "", ""
-  for _, entry in ipairs(entries) do
-    local name, method = entry[1], entry.size and 8 or 0
-    local shared = little(20, 4)
-      .. little(method, 2)
-      .. little(0x210000, 4)
-      .. little(CONTENT_CRC, 4)
-    shared = shared .. little(#CONTENT, 4) .. little(entry.size or #CONTENT, 4) .. little(#name, 4)
-    local mode = little(entry.is_link and 0xA1FF0000 or 0x81A40000, 4)
-    local place = little(0, 6) .. mode .. little(#locals, 4)
-    directory = directory .. "PK\1\2\20\3" .. shared .. place .. name
-    locals = locals .. "PK\3\4" .. shared .. name .. CONTENT
+--- Not every Lua has bitwise operators.
+local function xor(a, b)
+  local result, bit = 0, 1
+  while a > 0 and b > 0 do
+    result, bit = result + (a + b) % 2 * bit, bit * 2
+    a, b = math.floor(a / 2), math.floor(b / 2)
   end
-  local ending = little(#entries, 2):rep(2) .. little(#directory, 4) .. little(#locals, 6)
-  return locals .. directory .. "PK\5\6\0\0\0\0" .. ending
+  return result + (a + b) * bit
+end
+
+local CRC_OF_BYTE = {}
+for byte = 0, 255 do
+  local crc = byte
+  for _ = 1, 8 do
+    crc = xor(math.floor(crc / 2), crc % 2 * 0xEDB88320)
+  end
+  CRC_OF_BYTE[byte] = crc
+end
+
+local function crc32(bytes)
+  local crc = 0xFFFFFFFF
+  for position = 1, #bytes do
+    crc = xor(math.floor(crc / 256), CRC_OF_BYTE[xor(crc % 256, bytes:byte(position))])
+  end
+  return little(0xFFFFFFFF - crc, 4)
+end
+
+--- A zip of `{ name, content }` entries, which may have `claims = size` or `is_link = true`.
+function forge.zip(entries)
+  local stored, directory = "", ""
+  for _, entry in ipairs(entries) do
+    local name, content = entry[1], entry[2]
+    local method = little(20, 4) .. little(entry.claims and 8 or 0, 2) .. little(0x210000, 4)
+    local sizes = little(#content, 4) .. little(entry.claims or #content, 4) .. little(#name, 4)
+    local shared = method .. crc32(content) .. sizes
+    local mode = little(0, 6) .. little(entry.is_link and 0xA1FF0000 or 0x81A40000, 4)
+    directory = directory .. "PK\1\2\20\3" .. shared .. mode .. little(#stored, 4) .. name
+    stored = stored .. "PK\3\4" .. shared .. name .. content
+  end
+  local ending = little(#entries, 2):rep(2) .. little(#directory, 4) .. little(#stored, 6)
+  return stored .. directory .. "PK\5\6\0\0\0\0" .. ending
+end
+
+--- A workbook whose one sheet, "s", has the XML `rows`. `part` is one more entry of its zip.
+function forge.workbook(rows, part)
+  local function link(kind, target)
+    local xml = '<Relationships><Relationship Id="1" Type="%s%s" Target="%s"/></Relationships>'
+    local prefix = "http://schemas.openxmlformats.org/officeDocument/2006/relationships/"
+    return xml:format(prefix, kind, target)
+  end
+  return forge.zip({
+    { "_rels/.rels", link("officeDocument", "xl/workbook.xml") },
+    { "xl/workbook.xml", '<workbook><sheets><sheet name="s" r:id="1"/></sheets></workbook>' },
+    { "xl/_rels/workbook.xml.rels", link("worksheet", "worksheets/s.xml") },
+    { "xl/worksheets/s.xml", "<worksheet><sheetData>" .. rows .. "</sheetData></worksheet>" },
+    part,
+  })
+end
+
+--- A PNG that claims to be `side` pixels square, and has none.
+function forge.png(side)
+  local function chunk(kind, content)
+    return little(#content, 4):reverse() .. kind .. content .. crc32(kind .. content):reverse()
+  end
+  local header = chunk("IHDR", little(side, 4):reverse():rep(2) .. "\8\6\0\0\0")
+  return "\137PNG\r\n\26\n" .. header .. chunk("IDAT", "") .. chunk("IEND", "")
 end
 
 return forge
