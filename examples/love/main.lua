@@ -1,0 +1,61 @@
+-- A small game on `resource`. It reads proxies, and never frees anything or counts references.
+-- While it runs, edit any file in assets/.
+
+-- In a checkout, this finds the library that `make LUA_VERSION=5.1` builds.
+local build = love.filesystem.getSource() .. "/../../build/release/5.1/"
+package.cpath = ("%s;%s?.so;%s?.dll"):format(package.cpath, build, build)
+
+local resource = require "resource"
+require("resource.love").setup(resource, { root = "assets", filter = "nearest" })
+resource.install()
+
+local game = require "game"
+local hud = require "hud"
+local scene = require "scene"
+
+-- Room for three islands of the four.
+local BUDGET = 220 * 1024
+
+local loading
+
+function love.load()
+  resource.configure({ memory_budget = BUDGET, sample_period = 0.5 })
+  resource.watch()
+  local first = { "world.json:hero", "world.json:sea", "world.json:islands.1" }
+  loading = resource.request(first, {
+    on_done = function()
+      loading = nil
+      game.start()
+    end,
+  })
+end
+
+local function axis(less, other_less, more, other_more)
+  local is_down = love.keyboard.isDown
+  return (is_down(more, other_more) and 1 or 0) - (is_down(less, other_less) and 1 or 0)
+end
+
+function love.update(dt)
+  resource.update(dt)
+  if not loading then
+    local x, y = axis("left", "a", "right", "d"), axis("up", "w", "down", "s")
+    game.update(math.min(dt, 0.05), x, y, scene.reach())
+  end
+end
+
+function love.draw()
+  if loading then
+    hud.draw_loading(loading:progress())
+  else
+    scene.draw(game)
+    hud.draw(game, BUDGET)
+  end
+end
+
+function love.keypressed(key)
+  if key == "tab" then
+    hud.shows_memory = not hud.shows_memory
+  elseif key == "escape" then
+    love.event.quit()
+  end
+end
