@@ -5,6 +5,9 @@ use std::ffi::{CStr, c_int};
 
 use mlua::{Lua, ffi};
 
+use super::start::start_mlua;
+use super::{host_check, raw};
+
 /// The files of `lua/resource/`, by module name, so that the library alone is a whole install.
 const MODULES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/lua_modules.rs"));
 
@@ -27,6 +30,18 @@ return preload[wanted](wanted)
 /// Only Lua may call this, as a C function.
 #[unsafe(no_mangle)]
 pub unsafe extern "C-unwind" fn luaopen_resource_core(state: *mut ffi::lua_State) -> c_int {
+    // SAFETY: `state` is running this function, which owns nothing.
+    unsafe {
+        host_check::check(state);
+        if !start_mlua(state) {
+            ffi::lua_pushstring(state, c"not enough memory".as_ptr());
+            ffi::lua_error(state);
+        }
+        raw::call(state, make_core)
+    }
+}
+
+unsafe extern "C-unwind" fn make_core(state: *mut ffi::lua_State) -> c_int {
     // SAFETY: `state` is running this function.
     unsafe { Lua::entrypoint1(state, super::core) }
 }
@@ -55,6 +70,7 @@ pub unsafe extern "C-unwind" fn luaopen_resource_love(state: *mut ffi::lua_State
 unsafe fn open_embedded(state: *mut ffi::lua_State, module: &CStr) -> c_int {
     // SAFETY: this needs 6 of the 20 slots that a C function has, and owns nothing.
     unsafe {
+        host_check::check(state);
         let (start, len) = (BOOTSTRAP.as_ptr().cast(), BOOTSTRAP.len());
         if ffi::luaL_loadbuffer(state, start, len, c"@[resource]/bootstrap".as_ptr()) != 0 {
             ffi::lua_error(state);

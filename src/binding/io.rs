@@ -15,6 +15,7 @@ use super::convert::answer_store;
 use super::host::LuaHost;
 use super::names::os_path;
 use super::options::ReadOptions;
+use super::raw;
 use crate::load::{self, Options, Origin, Outcome};
 use crate::path;
 use crate::pool::{Poll, Pool};
@@ -39,7 +40,9 @@ impl UserData for LuaOrigin {
 }
 
 pub fn add_functions(lua: &Lua, core: &Table) -> mlua::Result<()> {
-    let new_io = |_: &Lua, ()| Ok(Io { mounts: Mounts::new(vec![]).into(), pool: Pool::new(None) });
+    let new_io = |lua: &Lua, ()| {
+        raw::object(lua, Io { mounts: Mounts::new(vec![]).into(), pool: Pool::new(None) })
+    };
     core.set("new_io", lua.create_function(new_io)?)?;
     core.set("open_mount", lua.create_function(open_mount)?)
 }

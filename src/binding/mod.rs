@@ -4,18 +4,20 @@ mod answer;
 mod convert;
 mod entry;
 mod host;
+mod host_check;
 mod inspect;
 mod io;
 mod names;
 mod options;
 mod pack;
 mod raw;
+mod start;
 mod system;
 
 use mlua::{LightUserData, Lua, Table};
 
 fn core(lua: &Lua) -> mlua::Result<Table> {
-    let core = raw::functions(lua)?;
+    let core = lua.create_table()?;
     core.set("VERSION", env!("CARGO_PKG_VERSION"))?;
     core.set("null", LightUserData(std::ptr::null_mut()))?;
     names::add_functions(lua, &core)?;
@@ -25,5 +27,6 @@ fn core(lua: &Lua) -> mlua::Result<Table> {
     inspect::add_functions(lua, &core)?;
     pack::add_functions(lua, &core)?;
     system::add_functions(lua, &core)?;
+    raw::add_functions(lua, &core)?;
     Ok(core)
 }

@@ -143,12 +143,21 @@ local function arrive(state, file)
   advance(state)
 end
 
+---Returns whether no job waits for the file now. Lack of memory may have dropped this one already.
+---@param state resource.JobState
+---@param file resource.File
+---@return boolean
+local function stop_waiting(state, file)
+  local waiters = file.waiters or {}
+  waiters[state.waiter] = nil
+  return next(waiters) == nil
+end
+
 ---@param state resource.JobState
 function jobs.cancel(state)
   state.is_cancelled, state.manager.jobs[state] = true, nil
   for file in next, state.waiting do
-    file.waiters[state.waiter] = nil
-    if next(file.waiters) == nil and not file.is_awaited then
+    if stop_waiting(state, file) and not file.is_awaited then
       loading.cancel(file)
     end
   end
@@ -158,12 +167,16 @@ end
 ---@param state resource.JobState
 local function wait(state)
   while queue.size(state.arrivals) > 0 do
-    local arrivals = state.arrivals
-    if state.waiting[arrivals[arrivals.first]] then
-      loading.ensure(arrivals[arrivals.first])
-      events.deliver(state.manager)
+    local file = state.arrivals[state.arrivals.first]
+    if not state.waiting[file] then
+      queue.pop(state.arrivals)
+    elseif file.version then
+      -- Lack of memory kept the news of its arrival from this job.
+      stop_waiting(state, file)
+      arrive(state, file)
     else
-      queue.pop(arrivals)
+      loading.ensure(file)
+      events.deliver(state.manager)
     end
   end
   events.flush(state.manager)

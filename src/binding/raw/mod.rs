@@ -10,6 +10,7 @@ mod proxy;
 mod query;
 mod stack;
 mod store;
+mod string_errors;
 mod userdata;
 
 use std::ffi::c_int;
@@ -18,7 +19,7 @@ use std::sync::OnceLock;
 use std::time::Instant;
 
 use gather::Gatherer;
-use mlua::{Function, Lua, Table, Value};
+use mlua::{Function, Lua, Table, UserData, Value, ffi};
 pub use stack::{HAS_INTEGERS, holds_key};
 use stack::{Stack, c_function};
 use store::Store;
@@ -26,8 +27,8 @@ use store::Store;
 use crate::document::Document;
 use crate::format::Tree;
 
-/// A table of these functions, to which the others are added.
-pub fn functions(lua: &Lua) -> mlua::Result<Table> {
+/// Adds these functions to `core`, after making those that `mlua` put there raise strings.
+pub fn add_functions(lua: &Lua, core: &Table) -> mlua::Result<()> {
     let functions = [
         (c"new_proxy", c_function!(proxy::new_proxy)),
         (c"node_of", c_function!(proxy::node_of)),
@@ -52,11 +53,33 @@ pub fn functions(lua: &Lua) -> mlua::Result<Table> {
         (c"protect", c_function!(protect)),
         (c"now", c_function!(now)),
     ];
-    protected(lua, (), |stack| {
+    protected(lua, core, |stack| {
+        string_errors::wrap_functions(stack, 1);
         blob::define(stack);
         query::define(stack);
-        stack.push_functions(&functions);
+        for (name, function) in functions {
+            stack.push_function(function);
+            stack.set_field(1, name);
+        }
     })
+}
+
+/// Hands `value` to Lua, with methods that raise strings.
+pub fn object(lua: &Lua, value: impl UserData + 'static) -> mlua::Result<Value> {
+    protected(lua, value, |stack| string_errors::wrap_methods(stack, 1))
+}
+
+/// Calls `function` without arguments, raising strings, and returns its number of results.
+///
+/// # Safety
+///
+/// `state` is running a C function, and the caller owns nothing that needs dropping.
+pub unsafe fn call(state: *mut ffi::lua_State, function: ffi::lua_CFunction) -> c_int {
+    // SAFETY: as this function requires.
+    let stack = unsafe { Stack::new(state) };
+    stack.set_top(0);
+    stack.push_function(function);
+    string_errors::call(stack)
 }
 
 /// Hands a document to Lua.

@@ -51,6 +51,9 @@ api! {
     fn float(lua, slot: Slot) -> f64 { ffi::lua_tonumber(lua, slot) }
     fn address(lua, slot: Slot) -> *const c_void { ffi::lua_topointer(lua, slot) }
     fn userdata(lua, slot: Slot) -> *mut c_void { ffi::lua_touserdata(lua, slot) }
+    fn is_function(lua, slot: Slot, own: ffi::lua_CFunction) -> bool {
+        ffi::lua_tocfunction(lua, slot).is_some_and(|other| std::ptr::fn_addr_eq(other, own))
+    }
     fn raw_len(lua, slot: Slot) -> usize { ffi::lua_rawlen(lua, slot) }
 
     fn push_nil(lua) { ffi::lua_pushnil(lua) }
@@ -59,6 +62,11 @@ api! {
     fn push_float(lua, float: f64) { ffi::lua_pushnumber(lua, float) }
     fn push_pointer(lua, pointer: *const u8) { ffi::lua_pushlightuserdata(lua, pointer as _) }
     fn push_function(lua, own: ffi::lua_CFunction) { ffi::lua_pushcfunction(lua, own) }
+    fn push_closure(lua, own: ffi::lua_CFunction, upvalues: c_int) {
+        ffi::lua_pushcclosure(lua, own, upvalues)
+    }
+    /// Pushes what the value's `__tostring` gives, or nothing if it has none.
+    fn push_text_of(lua, slot: Slot) { ffi::luaL_callmeta(lua, slot, c"__tostring".as_ptr()); }
     /// Sizes are at most `MAX_ENTRIES`, which fits.
     fn push_table(lua, listed: usize, keyed: usize) {
         ffi::lua_createtable(lua, listed as c_int, keyed as c_int)
@@ -78,6 +86,7 @@ api! {
     fn set_metatable(lua, slot: Slot) { ffi::lua_setmetatable(lua, slot); }
 
     fn call(lua, arguments: c_int, results: c_int) { ffi::lua_call(lua, arguments, results) }
+    fn raise_top(lua) -> ! { ffi::lua_error(lua) }
     fn protected_call(lua, arguments: c_int) -> bool {
         ffi::lua_pcall(lua, arguments, ffi::LUA_MULTRET, 0) == ffi::LUA_OK
     }

@@ -1,0 +1,52 @@
+//! `mlua` raises its own failures, such as a lack of memory, as userdata. A host expects strings.
+
+use std::ffi::c_int;
+
+use mlua::ffi;
+
+use super::stack::{Slot, Stack, c_function};
+
+/// Calls the function in slot 1 with the values above it, and returns its number of results.
+pub fn call(stack: Stack) -> c_int {
+    if !stack.protected_call(stack.top() - 1) {
+        if stack.kind(-1) == ffi::LUA_TUSERDATA {
+            stack.push_text_of(-1);
+        }
+        stack.raise_top();
+    }
+    stack.top()
+}
+
+/// Makes each function in `table` raise strings.
+pub fn wrap_functions(stack: Stack, table: Slot) {
+    stack.push_nil();
+    while stack.next(table) {
+        if stack.kind(-1) == ffi::LUA_TFUNCTION && !stack.is_function(-1, WRAPPER) {
+            stack.push_closure(WRAPPER, 1);
+            stack.push_copy(-2);
+            stack.insert(-2);
+            stack.raw_set(table);
+        } else {
+            stack.pop(1);
+        }
+    }
+}
+
+/// Makes the methods of the userdata in `slot`, and of all others of its type, raise strings.
+pub fn wrap_methods(stack: Stack, slot: Slot) {
+    if stack.push_metatable(slot) {
+        stack.push_string(b"__index");
+        stack.raw_get(-2);
+        stack.expect_table(-1);
+        wrap_functions(stack, stack.top());
+        stack.pop(2);
+    }
+}
+
+static WRAPPER: ffi::lua_CFunction = c_function!(call_upvalue);
+
+fn call_upvalue(stack: Stack) -> c_int {
+    stack.push_copy(ffi::lua_upvalueindex(1));
+    stack.insert(1);
+    call(stack)
+}
