@@ -1,9 +1,13 @@
 -- A small game on `resource`. It reads proxies, and never frees anything or counts references.
 -- While it runs, edit any file in assets/.
 
--- In a checkout, this finds the library that `make LUA_VERSION=5.1` builds.
-local build = love.filesystem.getSource() .. "/../../build/release/5.1/"
-package.cpath = ("%s;%s?.so;%s?.dll"):format(package.cpath, build, build)
+-- The library lies beside a packaged game. In a checkout, `make LUA_VERSION=5.1` builds it.
+local library = love.system.getOS() == "Windows" and "/?.dll" or "/?.so"
+package.cpath = table.concat({
+  love.filesystem.getSourceBaseDirectory() .. library,
+  love.filesystem.getSource() .. "/../../build/release/5.1" .. library,
+  package.cpath,
+}, ";")
 
 local resource = require "resource"
 require("resource.love").setup(resource, { root = "assets", filter = "nearest" })

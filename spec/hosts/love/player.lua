@@ -28,18 +28,22 @@ local function frame()
   love.timer.sleep(0.001)
 end
 
-local function play_until(what, is_done)
-  local limit = love.timer.getTime() + 30
+local function play_for(what, is_done)
+  local limit = love.timer.getTime() + 120
   while not is_done() do
     assert(love.timer.getTime() < limit, "it never happened: " .. what)
     frame()
   end
+end
+
+local function play_until(what, is_done)
+  play_for(what, is_done)
   print("ok: " .. what)
 end
 
 local function walk_to(x, y)
   local hero = game.hero
-  play_until(("the hero walks to %g, %g"):format(x, y), function()
+  play_for(("the hero walks to %g, %g"):format(x, y), function()
     local east, south = x - hero.x, y - hero.y
     held = { left = east < -0.2, right = east > 0.2, up = south < -0.2, down = south > 0.2 }
     return not (held.left or held.right or held.up or held.down)
@@ -49,9 +53,15 @@ end
 local function edit(name, pattern, replacement)
   local text, count = love.filesystem.read("assets/" .. name):gsub(pattern, replacement)
   assert(count > 0, name)
-  local file = assert(io.open(love.filesystem.getSource() .. "/assets/" .. name, "wb"))
-  file:write(text)
-  file:close()
+  local file = io.open(love.filesystem.getSource() .. "/assets/" .. name, "wb")
+  if file then
+    file:write(text)
+    file:close()
+  else
+    -- A packaged game is changed as a mod would do it, in the save directory.
+    love.filesystem.createDirectory("assets/" .. name:match(".*/"))
+    assert(love.filesystem.write("assets/" .. name, text))
+  end
 end
 
 local function slimes_on(island)
@@ -63,6 +73,8 @@ local function slimes_on(island)
 end
 
 local function play()
+  -- A small window spares the software renderer. It still shows two islands at most.
+  love.window.setMode(640, 240, { vsync = 0 })
   love.load()
   play_until("the loading screen ends", function()
     return game.hero and game.island.entities

@@ -45,6 +45,26 @@ case("music plays on through a reload, and stops at an unload", function(manager
   same(0, love.audio.getActiveSourceCount())
 end)
 
+case("reloading a streamed sound keeps none of its old versions", function(manager)
+  local function resident_megabytes()
+    collectgarbage()
+    collectgarbage()
+    local status = assert(io.open("/proc/self/status"))
+    local kilobytes = status:read("*a"):match("VmRSS:%s*(%d+)")
+    status:close()
+    return kilobytes / 1024
+  end
+  local music = manager.proxy("music.wav")
+  music.handle:play()
+  local before = resident_megabytes()
+  for _ = 1, 100 do
+    assert(manager.reload(music))
+  end
+  -- The file has a megabyte, so keeping each version would take 100.
+  local growth = resident_megabytes() - before
+  assert(growth < 50, growth)
+end)
+
 case("a font comes in any size, each made once and released", function(manager)
   local font = manager.proxy("assets/font.ttf")
   local small, large, at = font.handle, font.at(40), font.at
