@@ -28,6 +28,19 @@ function meter.time(work)
   return now() - started, first, second
 end
 
+---The least of several times of `work`, and what it returned.
+---@param tries integer
+---@param work fun(): any
+---@return number seconds, any
+function meter.fastest(tries, work)
+  local least, result = math.huge, nil
+  for _ = 1, tries do
+    local seconds, value = meter.time(work)
+    least, result = math.min(least, seconds), value
+  end
+  return least, result
+end
+
 local MODULUS = 67108859
 
 local hashes = setmetatable({}, {

@@ -9,16 +9,6 @@ local cases = {}
 local ROWS = 1000
 local TRIES = 7
 
----The least of several times, in seconds for one call of `work`, and what it returned.
-local function fastest(work)
-  local least, result = math.huge, nil
-  for _ = 1, TRIES do
-    local seconds, value = meter.time(work)
-    least, result = math.min(least, seconds), value
-  end
-  return least, result
-end
-
 ---An empty table in front of each table of `value`: the cheapest proxy that Lua allows.
 local function bare(value)
   for key, item in pairs(value) do
@@ -73,7 +63,7 @@ function cases.read(contender, name, kind)
       aborts = aborts + (event == "abort" and not is_routine and 1 or 0)
     end, "trace")
   end
-  local seconds, sum = fastest(work)
+  local seconds, sum = meter.fastest(TRIES, work)
   -- The compiler's own traces are in the heap too, so the loop is compiled before the count.
   local bytes = math.huge
   collectgarbage("stop")
@@ -111,7 +101,7 @@ local PATCHES = {
 function cases.patch(contender, name)
   local list = contender == "plain" and rows.make(ROWS) or resource.proxy(name)
   local patch, passes, patched = PATCHES[contender], 20, {}
-  local seconds = fastest(function()
+  local seconds = meter.fastest(TRIES, function()
     for pass = 1, passes do
       for position = 1, ROWS do
         patched[position] = patch(list[position], pass)

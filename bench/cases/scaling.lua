@@ -52,9 +52,9 @@ end
 function cases.check(folder)
   local manager = resource.new()
   manager.mount(inputs.path(folder))
-  local result, findings = cost(manager.check)
-  assert(#findings == 0)
-  return result
+  return (cost(function()
+    return assert(manager.check())
+  end))
 end
 
 return cases

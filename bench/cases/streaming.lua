@@ -64,6 +64,8 @@ function cases.budget(folder)
     assert(os.time() < give_up, "the pool did not finish 1,000 loads")
   end
   meter.heap()
+  -- A step of the collector can take milliseconds, and falls on whichever code allocates.
+  collectgarbage("stop")
   local longest, stalls = 0, 0
   while calls < 1000 and stalls < 1000 do
     local before = calls
@@ -84,7 +86,7 @@ function cases.idle(folder, count)
     end
   end
   play(5 * SAMPLE_PERIOD)
-  local seconds = meter.time(function()
+  local seconds = meter.fastest(4, function()
     play(60)
   end)
   assert(resource.stats().loaded == count)
