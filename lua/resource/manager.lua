@@ -142,11 +142,15 @@ end
 ---@param manager resource.Manager
 ---@param deadline number
 local function do_frame(manager, deadline)
+  local last = manager.clock
   while manager.in_flight_count > 0 and loading.poll(manager) do
     events.deliver(manager)
-    if core.now() >= deadline then
+    -- The next load is expected to take as long as this one.
+    local now = core.now()
+    if now + (now - last) >= deadline then
       break
     end
+    last = now
   end
   watching.run(manager, deadline)
   sampling.run(manager, deadline)
