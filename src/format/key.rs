@@ -89,14 +89,11 @@ pub fn sort_for_iteration<'a, T>(items: &mut Vec<T>, key: impl Fn(&T) -> Key<'a>
 
 /// Byte order, except that runs of digits compare by value. Ties (`01`, `1`) fall to byte order.
 fn natural_order(a: &[u8], b: &[u8]) -> Ordering {
-    let mut shared = 0;
-    for (left, right) in a.as_chunks::<8>().0.iter().zip(b.as_chunks::<8>().0) {
-        if left != right {
-            break;
-        }
-        shared += 8;
+    let mut shared = shared_prefix(a, b);
+    let (x, y) = (a.get(shared), b.get(shared));
+    if !x.is_some_and(u8::is_ascii_digit) && !y.is_some_and(u8::is_ascii_digit) {
+        return x.cmp(&y);
     }
-    shared += a[shared..].iter().zip(&b[shared..]).take_while(|(x, y)| x == y).count();
     while shared > 0 && a[shared - 1].is_ascii_digit() {
         shared -= 1;
     }
@@ -118,6 +115,19 @@ fn natural_order(a: &[u8], b: &[u8]) -> Ordering {
             return order;
         }
     }
+}
+
+#[inline]
+fn shared_prefix(a: &[u8], b: &[u8]) -> usize {
+    let mut shared = 0;
+    for (&left, &right) in a.as_chunks().0.iter().zip(b.as_chunks().0) {
+        let difference = u64::from_le_bytes(left) ^ u64::from_le_bytes(right);
+        if difference != 0 {
+            return shared + difference.trailing_zeros() as usize / 8;
+        }
+        shared += 8;
+    }
+    shared + a[shared..].iter().zip(&b[shared..]).take_while(|(x, y)| x == y).count()
 }
 
 /// Removes the leading digits from `text` and returns them without their leading zeros.
