@@ -11,17 +11,26 @@ local function chunk(kind, content)
   return string.pack(">I4", #content) .. bytes .. string.pack(">I4", crc(bytes))
 end
 
+local REVERSED = { [0] = 0 }
+for code = 1, 511 do
+  REVERSED[code] = math.floor(REVERSED[math.floor(code / 2)] / 2) + code % 2 * 256
+end
+
+---Deflate writes a code's highest bit first, and fills bytes from their lowest.
+local function reversed(code, width)
+  return REVERSED[code] / 2 ^ (9 - width)
+end
+
 ---A zlib stream of one block, in the fixed Huffman code. Its only matches repeat the last pixel.
 ---@param bytes integer[]
 ---@return string
 local function deflate(bytes)
   local out, pending, used = { "\x78\x01" }, 3, 3
   local function put(code, width)
-    for bit = width - 1, 0, -1 do
-      pending, used = pending + math.floor(code / 2 ^ bit) % 2 * 2 ^ used, used + 1
-      if used == 8 then
-        out[#out + 1], pending, used = string.char(pending), 0, 0
-      end
+    pending, used = pending + reversed(code, width) * 2 ^ used, used + width
+    while used >= 8 do
+      out[#out + 1] = string.char(pending % 256)
+      pending, used = (pending - pending % 256) / 256, used - 8
     end
   end
   local position = 1
