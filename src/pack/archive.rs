@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::convert::digest;
 use super::manifest::{Manifest, Record};
-use super::{Problems, Target};
+use super::{MOVE_OR_FORCE, Problems, Target, in_the_way};
 use crate::bytes::Bytes;
 use crate::pool::parallel_map;
 use crate::storage::{MapPolicy, Mount, Mounts, NoHost, ZipEntry, save_zip};
@@ -19,9 +19,16 @@ pub struct Archive<'a> {
 }
 
 impl<'a> Archive<'a> {
-    pub fn open(path: &'a Path, threads: Option<usize>) -> Self {
+    /// Refuses a zip that another program made, as all that it holds would be lost.
+    pub fn open(path: &'a Path, force: bool, threads: Option<usize>) -> Result<Self, Problems> {
         let previous = Mount::open(0, path, "", "").ok().map(|zip| Mounts::new(vec![zip.into()]));
-        Self { path, previous, threads }
+        let is_foreign = |zip: &Mounts| {
+            zip.read_if_present(&Manifest::name(), MapPolicy::Never, &NoHost).is_none()
+        };
+        if !force && previous.as_ref().is_some_and(is_foreign) {
+            return Err(vec![in_the_way(path, MOVE_OR_FORCE)]);
+        }
+        Ok(Self { path, previous, threads })
     }
 
     fn carry_over(&self, record: &Record) -> Result<ZipEntry, String> {

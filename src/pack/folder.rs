@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use super::convert::{digest, digest_of};
 use super::manifest::{Manifest, Record};
 use super::stand_in::StandIn;
-use super::{Problems, Target};
+use super::{MOVE_OR_FORCE, Problems, Target, in_the_way};
 use crate::bytes::Bytes;
 use crate::format;
 use crate::storage::{MapPolicy, Mount, Mounts, NoHost, PACK_FOLDER};
@@ -95,14 +95,13 @@ impl<'a> Folder<'a> {
         let obstacle = |&name: &&str| {
             let remedy = match new.find(name) {
                 Some(record) if owned.contains(name) || self.may_replace(record) => return None,
-                Some(_) => "move it, or overwrite it with the option force",
+                Some(_) => MOVE_OR_FORCE,
                 None if folders.contains(name) => "a folder must go there",
                 None => folders_of(name)
                     .any(|folder| new.find(folder).is_some())
                     .then_some("a file must go where its folder is")?,
             };
-            let path = self.path.join(name);
-            Some(format!("{}: is in the way, and pack did not make it; {remedy}", path.display()))
+            Some(in_the_way(&self.path.join(name), remedy))
         };
         present.iter().filter_map(obstacle).collect()
     }
@@ -114,12 +113,26 @@ impl<'a> Folder<'a> {
             folders_of(name).rev().all(|folder| fs::remove_dir(top.join(folder)).is_ok());
         }
         for (name, staged) in &changes.fresh {
-            if let Some(folder) = folders_of(name).next_back() {
-                fs::create_dir_all(top.join(folder))?;
+            let output = top.join(name);
+            if let Some(folder) = output.parent().filter(|folder| !folder.is_dir()) {
+                fs::create_dir_all(folder)?;
             }
-            fs::rename(top.join(&staged.0), top.join(name))?;
+            fs::rename(top.join(&staged.0), &output).or_else(|error| {
+                remove_empty_folders(&output).map_err(|_| error)?;
+                fs::rename(top.join(&staged.0), &output)
+            })?;
         }
         fs::rename(top.join(&changes.manifest.0), top.join(Manifest::name()))
+    }
+
+    /// The folders that would stop `apply` halfway.
+    fn read_only_folders(&self, changes: &Changes<'_>) -> Problems {
+        let names = changes.stale.iter().chain(changes.fresh.keys());
+        let folders: BTreeSet<_> =
+            names.map(|name| folders_of(name).next_back().unwrap_or_default()).collect();
+        let paths = folders.into_iter().map(|folder| self.path.join(folder));
+        let denied = ErrorKind::PermissionDenied.into();
+        paths.filter(|path| is_read_only(path)).map(|path| cannot_write(&path, &denied)).collect()
     }
 
     /// Does first what needs room on the disk, so that a full one changes no output.
@@ -183,14 +196,21 @@ impl Target for Folder<'_> {
         let names = new.records.iter().map(|record| record.name.as_str());
         let fresh = names.zip(staged).filter_map(|(name, own)| Some((name, own?))).collect();
         let changes = Changes { stale, fresh, manifest };
+        let read_only = self.read_only_folders(&changes);
+        if !read_only.is_empty() {
+            return Err(read_only);
+        }
         let needs_stand_in = changes.stale.len() + changes.fresh.len() > 1
             && !listed.is_empty()
             && present.iter().all(|name| new.find(name).is_some());
         let put_in_place = || {
             self.make_folders(&changes)?;
             fs::rename(self.path.join(&interim.0), &manifest_path)?;
-            let stand_in = needs_stand_in.then(|| self.stand_in(&new, &changes)).flatten();
-            Self::apply(stand_in.as_ref().map_or(self.path, StandIn::original), &changes)
+            match needs_stand_in.then(|| self.stand_in(&new, &changes)).flatten() {
+                Some(stand_in) => stand_in.update(|original| Self::apply(original, &changes)),
+                None => Self::apply(self.path, &changes)?,
+            }
+            Ok(())
         };
         put_in_place().map_err(|error| vec![cannot_write(self.path, &error)])?;
         Ok(changes.stale.len())
@@ -212,6 +232,27 @@ impl Drop for Folder<'_> {
 /// The folders that lead to `name`, outermost first.
 fn folders_of(name: &str) -> impl DoubleEndedIterator<Item = &str> {
     name.match_indices('/').map(|(slash, _)| &name[..slash])
+}
+
+/// Fails at the first thing in `path` that is no folder.
+fn remove_empty_folders(path: &Path) -> io::Result<()> {
+    if !fs::symlink_metadata(path)?.is_dir() {
+        return Err(ErrorKind::NotADirectory.into());
+    }
+    fs::read_dir(path)?.try_for_each(|entry| remove_empty_folders(&entry?.path()))?;
+    fs::remove_dir(path)
+}
+
+#[cfg(any(target_os = "linux", target_vendor = "apple"))]
+fn is_read_only(folder: &Path) -> bool {
+    use rustix::fs::{Access, access};
+    use rustix::io::Errno;
+    folder.is_dir() && matches!(access(folder, Access::WRITE_OK), Err(Errno::ACCESS | Errno::ROFS))
+}
+
+#[cfg(not(any(target_os = "linux", target_vendor = "apple")))]
+fn is_read_only(folder: &Path) -> bool {
+    cfg!(unix) && fs::metadata(folder).is_ok_and(|it| it.is_dir() && it.permissions().readonly())
 }
 
 fn cannot_write(path: &Path, error: &io::Error) -> String {

@@ -9,7 +9,7 @@ mod run;
 mod single;
 mod stand_in;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 pub use convert::digest_of;
@@ -89,6 +89,12 @@ pub struct Report {
 /// Why nothing was changed: one message for each bad file, or one for the target.
 pub type Problems = Vec<String>;
 
+const MOVE_OR_FORCE: &str = "move it, or overwrite it with the option force";
+
+fn in_the_way(path: &Path, remedy: &str) -> String {
+    format!("{}: is in the way, and pack did not make it; {remedy}", path.display())
+}
+
 /// Where outputs go.
 trait Target: Sync {
     type Staged: Send;
@@ -116,8 +122,8 @@ pub fn pack(mut job: Job, driver: &dyn Driver) -> Result<Report, Problems> {
             run::run(&job, &folder, driver)
         }
         Destination::Zip(path) => {
-            run::run(&job, &archive::Archive::open(path, job.threads), driver)
+            run::run(&job, &archive::Archive::open(path, job.force, job.threads)?, driver)
         }
-        Destination::File(path) => run::run(&job, &single::Single(path), driver),
+        Destination::File(path) => run::run(&job, &single::Single::open(path, job.force)?, driver),
     }
 }

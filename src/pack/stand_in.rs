@@ -42,22 +42,16 @@ impl<'a> StandIn<'a> {
         Some(Self { folder, aside })
     }
 
-    /// Where the folder itself is meanwhile.
-    pub fn original(&self) -> &Path {
-        &self.aside
+    /// Has `work` update the folder itself, and puts it back. If either fails the twin stays in
+    /// its place, and that is complete.
+    pub fn update(self, work: impl FnOnce(&Path) -> io::Result<()>) {
+        let _failed = work(&self.aside).and_then(|()| exchange(self.folder, &self.aside));
+        Self::clear(self.folder);
     }
 
     /// Removes the twin of `folder`, if it has one.
     pub fn clear(folder: &Path) {
         let _absent = aside(folder).map(fs::remove_dir_all);
-    }
-}
-
-impl Drop for StandIn<'_> {
-    fn drop(&mut self) {
-        // If this fails the twin stays in place, and it is complete.
-        let _failed = exchange(self.folder, &self.aside);
-        Self::clear(self.folder);
     }
 }
 
