@@ -1,6 +1,6 @@
 //! Decides what the points and commas in a sheet's numbers mean.
 
-use super::grid::{Cell, Grid};
+use super::grid::{Cell, Content, Grid};
 use super::number::{Decimal, Number};
 use crate::syntax::SyntaxError;
 
@@ -114,8 +114,9 @@ impl Convention {
             let is_list = !declared && (self.commas_are_lists || is_quoted_list);
             return if is_list { Ok(None) } else { Err(ambiguous(grid, cell)) };
         }
-        let may_be_thousands =
-            both_fit && grid.delimiter() == Some(b';') && !self.has_decimal_points;
+        let may_be_thousands = both_fit
+            && !self.has_decimal_points
+            && grid.delimiter().map_or_else(|| has_only_whole_numbers(cells), |own| own == b';');
         match may_be_thousands.then(|| with('.')).flatten() {
             Some(cell) => Err(ambiguous(grid, cell)),
             None => Ok(fits.point.map(|_| Decimal::Point)),
@@ -126,6 +127,16 @@ impl Convention {
     pub fn likeliest(&self) -> Decimal {
         self.given.or(self.shown).unwrap_or(Decimal::Point)
     }
+}
+
+/// Whether a workbook's column has number cells, and no fraction among them.
+fn has_only_whole_numbers(cells: &[&Cell]) -> bool {
+    let number = |cell: &&Cell| match cell.content {
+        Content::Number(float) => Some(float),
+        _ => None,
+    };
+    let mut numbers = cells.iter().filter_map(number).peekable();
+    numbers.peek().is_some() && numbers.all(|float| float.fract() == 0.0)
 }
 
 fn ambiguous(grid: &Grid, cell: &Cell) -> SyntaxError {

@@ -45,6 +45,12 @@ fn numbers_and_text_share_a_column() {
 }
 
 #[test]
+fn text_among_whole_numbers_may_have_a_thousands_point() {
+    fails(rows(&["a", "55", "'1.200"]), &["cell A3", "ambiguous", "`decimal"]);
+    reads(rows(&["a", "0.5", "'1.125"]), "{ { a = 0.5 }, { a = 1.125 } }");
+}
+
+#[test]
 fn dates_and_times_are_iso_text() {
     for (style, serial, text) in [
         (1, "45322", "2024-01-31"),
