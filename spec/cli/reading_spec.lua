@@ -32,6 +32,7 @@ describe("the command", function()
       assert.same(items[2], dump "game/items.csv:2")
       assert.equal(40, dump "game/units/orc.prefab:weapon.price")
       mentions(box.run("dump game/items.csv:2.prise", 1), 'did you mean "price"')
+      mentions(box.run("dump game/items.csv:2.zzz", 1), 'there are "name", "price"')
     end)
 
     it("flattens a prefab only with --resolve", function()
@@ -41,6 +42,7 @@ describe("the command", function()
 
     it("reads inside a zip, and by name in a mount", function()
       box.run "pack game game.zip"
+      mentions(box.run("dump game.zip", 1), "name a file in it")
       assert.equal(55, dump "game.zip/items.csv:2.price")
       assert.equal("Orc", dump "--mount game.zip units/chief.prefab:stats.name --resolve")
     end)
@@ -98,7 +100,16 @@ describe("the command", function()
       mentions(box.run(start .. "game/x.prefab weapon=items.csv:9", 1), "items.csv:9")
       mentions(box.run(start .. "game/units/orc.prefab stats.hp=1", 1), "cycle")
       mentions(box.run(start .. "game/x.prefab stats.hp", 2), "path=value")
+      mentions(box.run(start .. "stats.hp=1", 2), "needs OUT")
       assert.equal(before, box.fingerprint "game")
+    end)
+
+    it("replaces a variant, but any other file only when forced", function()
+      box.write("game/elf.prefab", '{"stats": {}}')
+      box.run "prefab game/units/orc.prefab game/units/chief.prefab stats.hp=1"
+      mentions(box.run("prefab game/units/orc.prefab game/elf.prefab", 1), "--force")
+      assert.equal('{"stats": {}}', box.read "game/elf.prefab")
+      box.run "prefab game/units/orc.prefab game/elf.prefab --force"
     end)
   end)
 end)

@@ -9,9 +9,11 @@ local command = {}
 local ROOT = sandbox.shell("pwd"):gsub("\n$", "")
 
 local function absolute(search_path)
-  return (search_path:gsub("[^;]+", function(entry)
-    return entry:find("^/") and entry or ROOT .. "/" .. entry
-  end))
+  return (
+    search_path:gsub("[^;]+", function(entry)
+      return entry:find("^/") and entry or ROOT .. "/" .. entry
+    end)
+  )
 end
 
 -- WRAPPER is a program to run the command under.

@@ -14,6 +14,25 @@ local subject = {}
 -- How many keys are looked at for a near match.
 local MOST_SUGGESTED = 1000
 
+-- How many are shown when none is near.
+local MOST_SHOWN = 8
+
+---The message for a key that is not among `keys`.
+---@param key any
+---@param keys any[]
+---@return string
+function subject.describe_absent(key, keys)
+  local hint = errors.suggest(key, keys)
+  if hint == "" and keys[1] ~= nil then
+    local shown = {}
+    for position = 1, math.min(#keys, MOST_SHOWN) do
+      shown[position] = errors.show(keys[position])
+    end
+    hint = "; there are " .. table.concat(shown, ", ") .. (#keys > MOST_SHOWN and ", ..." or "")
+  end
+  return "there is no key " .. errors.show(key) .. hint
+end
+
 ---Parts the file from the keys. A folder's name or a drive may hold a colon too.
 ---@param argument string
 ---@return resource.Place, string keys
@@ -41,6 +60,9 @@ end
 ---@return resource.Proxy, resource.Manager, resource.FoundFile
 function subject.open(manager, argument, reach)
   local place, keys = subject.split(argument)
+  if place.kind == "file" and places.is_zip_name(place.path) then
+    errors.raise("%s: is a zip; name a file in it, as in %s/items.json", place.given, place.given)
+  end
   local found = places.find_file(manager, place, reach or keys == "" and 0 or 1)
   local bare = data.manager(manager, found.mounts)
   local path = keys == "" and found.name or found.name .. ":" .. keys
@@ -60,8 +82,7 @@ function subject.stored(proxy)
     if metatables.is_proxy(found) then
       return subject.stored((access.require(found)))
     elseif not found then
-      local hint = errors.suggest(key, source:some_keys(at, MOST_SUGGESTED))
-      cause = cause or ("there is no key %s%s"):format(errors.show(key), hint)
+      cause = cause or subject.describe_absent(key, source:some_keys(at, MOST_SUGGESTED))
       errors.raise("%s: %s", nodes.path_of(proxy), cause)
     end
     keys[#keys + 1] = key

@@ -26,8 +26,8 @@ local function resolved(manager, proxy)
       or metatables.is_plain(value) and value
       or {}
     if level[key] == nil then
-      local hint = errors.suggest(key, iteration.keys(level))
-      errors.raise("%s: there is no key %s%s", nodes.path_of(proxy), errors.show(key), hint)
+      local cause = subject.describe_absent(key, iteration.keys(level))
+      errors.raise("%s: %s", nodes.path_of(proxy), cause)
     end
     value = level[key]
   end

@@ -1,6 +1,7 @@
 local Overrides = require "resource.cli.overrides"
 local check = require "resource.check"
 local codec = require "resource.codec"
+local data = require "resource.tools.data"
 local errors = require "resource.errors"
 local mounts = require "resource.mounts"
 local nodes = require "resource.proxy.nodes"
@@ -8,6 +9,7 @@ local output = require "resource.cli.output"
 local places = require "resource.tools.places"
 local prefab = require "resource.prefab"
 local subject = require "resource.cli.subject"
+local usage = require "resource.cli.usage"
 
 ---The way from `folder` to `path`, as a name that starts with `./` or `../`.
 ---@param folder string
@@ -42,6 +44,13 @@ local function try_out(manager, bare, out, variant)
   return check.files(manager, places.on_top(bare, overlay), { name })
 end
 
+---@param manager resource.Manager
+---@param os_path string
+---@return boolean
+local function is_variant(manager, os_path)
+  return subject.open(manager, os_path)["$prefab"] ~= nil
+end
+
 ---@type resource.Command
 return {
   name = "prefab",
@@ -60,8 +69,12 @@ left out; where it has a reference, a name is enough.
       help = "add a key, or replace its value whole",
     },
     { name = "remove", value = "PATH", is_repeated = true, help = "remove a key" },
+    { name = "force", help = "replace OUT even if it is no variant" },
   },
   run = function(manager, operands, options)
+    if operands[2]:find("^[^/\\]*=") and not places.syntax_of(operands[2]) then
+      usage.refuse("prefab needs OUT before %s", errors.show(operands[2]))
+    end
     local base, bare, found = subject.open(manager, operands[1], math.huge)
     local overrides = Overrides.new(bare, prefab.flatten(bare, base))
     for position = 3, #operands do
@@ -81,6 +94,10 @@ left out; where it has a reference, a name is enough.
     end
     if findings[1] then
       return 1
+    elseif out.kind == "file" and not options.force then
+      if select(2, data.attempt(is_variant, manager, out.path)) ~= true then
+        errors.raise("%s: exists, and is no variant; replace it with --force", operands[2])
+      end
     end
     -- A relative name is right wherever the top of the mount is.
     local place = subject.split(operands[1])
