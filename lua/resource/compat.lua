@@ -28,6 +28,15 @@ function compat.is_integer(number)
   return math.type ~= nil and math.type(number) == "integer"
 end
 
+---Keeps LuaJIT from compiling the file that calls this. Its x64 builds of 2022 now and then cut a
+---pointer in half in a compiled loop over `next`, and code that walks whole trees gains little.
+function compat.never_compile()
+  local jit = package.loaded.jit
+  if jit and debug then
+    jit.off(debug.getinfo(2, "f").func, true)
+  end
+end
+
 local function no_entries()
   return next, {}, nil
 end

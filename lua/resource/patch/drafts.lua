@@ -3,7 +3,10 @@
 -- A draft has the changed entries, and reads the others from its table. One without a metatable
 -- has every entry, so what it lacks is removed.
 
+local compat = require "resource.compat"
 local references = require "resource.proxy.references"
+
+compat.never_compile()
 
 local drafts = {}
 

@@ -1,5 +1,9 @@
 -- What counts as a list, and which key a decimal string stands for where JSON has no other way.
 
+local compat = require "resource.compat"
+
+compat.never_compile()
+
 local keys = {}
 
 ---@param level table

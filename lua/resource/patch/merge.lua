@@ -1,5 +1,6 @@
 -- The rules by which changes go into a tree, for `patch` and for a prefab's overrides alike.
 
+local compat = require "resource.compat"
 local core = require "resource.native"
 local drafts = require "resource.patch.drafts"
 local entities = require "resource.prefab.entities"
@@ -10,6 +11,8 @@ local metatables = require "resource.proxy.metatables"
 local operators = require "resource.patch.operators"
 local storing = require "resource.patch.storing"
 local values = require "resource.values"
+
+compat.never_compile()
 
 local is_plain, is_proxy, null = metatables.is_plain, metatables.is_proxy, core.null
 local IS_SCALAR = jobs.IS_SCALAR

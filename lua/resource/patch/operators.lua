@@ -1,5 +1,6 @@
 -- `$set` and `$remove`, the only changes that add keys or take them away.
 
+local compat = require "resource.compat"
 local drafts = require "resource.patch.drafts"
 local errors = require "resource.errors"
 local jobs = require "resource.patch.jobs"
@@ -7,6 +8,8 @@ local keys = require "resource.patch.keys"
 local metatables = require "resource.proxy.metatables"
 local storing = require "resource.patch.storing"
 local values = require "resource.values"
+
+compat.never_compile()
 
 local operators = {}
 

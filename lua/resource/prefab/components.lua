@@ -1,6 +1,7 @@
 -- Runs the engine's hooks when an entity is made and when it is destroyed.
 
 local arguments = require "resource.arguments"
+local compat = require "resource.compat"
 local core = require "resource.native"
 local entities = require "resource.prefab.entities"
 local errors = require "resource.errors"
@@ -11,6 +12,8 @@ local metatables = require "resource.proxy.metatables"
 local reads = require "resource.life.reads"
 local storing = require "resource.patch.storing"
 local values = require "resource.values"
+
+compat.never_compile()
 
 local components = {}
 

@@ -1,6 +1,7 @@
 -- Reads a table that has `$prefab`: which prefab it names, and what it overrides.
 
 local access = require "resource.life.access"
+local compat = require "resource.compat"
 local core = require "resource.native"
 local errors = require "resource.errors"
 local files = require "resource.files"
@@ -8,6 +9,8 @@ local jobs = require "resource.patch.jobs"
 local merge = require "resource.patch.merge"
 local metatables = require "resource.proxy.metatables"
 local values = require "resource.values"
+
+compat.never_compile()
 
 local definitions = {}
 

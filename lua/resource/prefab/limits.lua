@@ -1,6 +1,9 @@
 -- How far one prefab, or one call of `instantiate` or `to_prefab`, may expand.
 
+local compat = require "resource.compat"
 local errors = require "resource.errors"
+
+compat.never_compile()
 
 local limits = {}
 

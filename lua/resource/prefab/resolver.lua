@@ -3,6 +3,7 @@
 -- The trees share whatever they do not override, so none may be changed. In them a child is a
 -- table that `entities` knows, and every proxy is a reference.
 
+local compat = require "resource.compat"
 local definitions = require "resource.prefab.definitions"
 local entities = require "resource.prefab.entities"
 local errors = require "resource.errors"
@@ -11,6 +12,8 @@ local limits = require "resource.prefab.limits"
 local metatables = require "resource.proxy.metatables"
 local nodes = require "resource.proxy.nodes"
 local storing = require "resource.patch.storing"
+
+compat.never_compile()
 
 local resolver = {}
 

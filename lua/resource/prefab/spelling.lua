@@ -1,6 +1,9 @@
 -- How to write keys in overrides so that they are read back as the same keys, in any syntax.
 
+local compat = require "resource.compat"
 local keys = require "resource.patch.keys"
+
+compat.never_compile()
 
 local spelling = {}
 

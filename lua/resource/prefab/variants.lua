@@ -18,6 +18,8 @@ local snapshot_of = require "resource.prefab.snapshots"
 local spelling = require "resource.prefab.spelling"
 local values = require "resource.values"
 
+compat.never_compile()
+
 local is_plain, is_proxy, PREFAB = metatables.is_plain, metatables.is_proxy, definitions.KEY
 
 local variants = {}

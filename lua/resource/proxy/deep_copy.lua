@@ -6,6 +6,8 @@ local errors = require "resource.errors"
 local metatables = require "resource.proxy.metatables"
 local references = require "resource.proxy.references"
 
+compat.never_compile()
+
 local is_plain, is_proxy = metatables.is_plain, metatables.is_proxy
 
 local MAX_DEPTH = 200
