@@ -3,6 +3,8 @@
 
 local compat = require "resource.compat"
 
+compat.never_compile()
+
 local constructors = {}
 
 -- Beyond this a constructor gains little, and would meet the compiler's limits.

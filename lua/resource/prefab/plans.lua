@@ -1,6 +1,7 @@
 -- What an instance of a prefab is made of, worked out once for each version of its data.
 
 local access = require "resource.life.access"
+local compat = require "resource.compat"
 local constructors = require "resource.prefab.constructors"
 local definitions = require "resource.prefab.definitions"
 local entities = require "resource.prefab.entities"
@@ -10,6 +11,8 @@ local nodes = require "resource.proxy.nodes"
 local references = require "resource.proxy.references"
 local values = require "resource.values"
 local views = require "resource.prefab.views"
+
+compat.never_compile()
 
 local plans = {}
 
