@@ -50,6 +50,20 @@ describe("check", function()
     mentions(list[2], "a.json:x.2", 'did you mean "axe"')
   end)
 
+  it("looks for near matches for the first hundred faults only", function()
+    local links = {}
+    for number = 1, 150 do
+      local text =
+        '{"$ref": "items.json:axe#"}, {"$ref": "items#.json"}, {"$prefab": "orc#.prefab"}'
+      links[number] = text:gsub("#", number) .. ', {"$ref": "items.json:axe"}'
+    end
+    box.write("z.json", "[" .. table.concat(links, ",") .. "]")
+    local list = findings()
+    assert.equal(450, #list)
+    assert.equal(100, select(2, table.concat(list):gsub("did you mean", "")))
+    mentions(list[299], "z.json:597", 'there is no key "axe150"')
+  end)
+
   it("finds every stale override, and names both files", function()
     box.write(
       "map.json",

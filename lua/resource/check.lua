@@ -38,28 +38,50 @@ local check = {}
 
 local RULES = { exclude = selection.PATTERNS }
 
--- The search for a near match reads a whole folder, so only this many missing files get one.
+-- The search for a near match reads a whole folder or table, so only this many faults get one.
 local MOST_SUGGESTIONS = 100
 
 -- How many files the pool reads ahead.
 local AHEAD = 16
 
+---Once enough links have led nowhere, why this one does, if that is quickly seen.
 ---@param self resource.Checker
----@param file resource.File
+---@param proxy resource.Proxy?
 ---@return string?
-local function fault_of_file(self, file)
-  local name, bare = file.name, self.bare
-  if self.is_checked[name] then
+local function plain_absence(self, proxy)
+  if not proxy or self.misses < MOST_SUGGESTIONS then
     return nil
-  elseif not (self.is_listed[name] or core.digest_file(bare.io, bare.host, name)) then
-    self.misses = self.misses + 1
-    local is_ok, message = true, nil
-    if self.misses <= MOST_SUGGESTIONS then
-      is_ok, message = attempt(access.require, file.root)
-    end
-    return not is_ok and message or name .. ": no such file in any mount"
   end
-  local is_ok, message = attempt(access.require, file.root)
+  local file, bare = nodes.file_of(proxy), self.bare
+  local name, source = file.name, file.source
+  if not source then
+    local exists = self.is_listed[name] or core.digest_file(bare.io, bare.host, name)
+    return not exists and name .. ": no such file in any mount" or nil
+  end
+  local at = source.root
+  for _, key in ipairs(nodes.keys_of(proxy)) do
+    at = source:step(at, key)
+    if at == false then
+      return ("%s: no such subtree: there is no key %s"):format(tostring(proxy), errors.show(key))
+    elseif type(at) ~= "number" then
+      break
+    end
+  end
+  return nil
+end
+
+---@param self resource.Checker
+---@param proxy resource.Proxy
+---@return string? fault
+local function try_loading(self, proxy)
+  local absence = plain_absence(self, proxy)
+  if absence then
+    return absence
+  end
+  local is_ok, message = attempt(access.require, proxy, function(on_the_way)
+    self.is_target[on_the_way] = true
+  end)
+  self.misses = self.misses + (is_ok and 0 or 1)
   return not is_ok and message or nil
 end
 
@@ -69,15 +91,13 @@ end
 ---@return string?
 local function fault_of(self, proxy)
   local file = nodes.file_of(proxy)
-  local fault = fault_of_file(self, file)
+  local fault = not self.is_checked[file.name] and try_loading(self, file.root) or nil
   -- What keys a loader's result has, only that loader knows.
   if fault or rawequal(proxy, file.root) or types.of_name(self.game, file.name).load then
     return fault
   end
-  local is_ok, message = attempt(access.require, proxy, function(on_the_way)
-    self.is_target[on_the_way] = true
-  end)
-  return not is_ok and file.source and message or nil
+  fault = try_loading(self, proxy)
+  return file.source and fault or nil
 end
 
 ---@param self resource.Checker
@@ -118,8 +138,16 @@ local function check_prefabs(self, root)
     found[#found + 1] = errors.without_blame(message)
   end
   function job.spawn(_, definition)
+    local link = definition[definitions.KEY]
+    local absence = type(link) == "string"
+      and plain_absence(self, (files.find(self.bare, link, job.file)))
+    if absence then
+      found[#found + 1] = ("%s: bad $prefab: %s"):format(jobs.place(job), absence)
+      return {}
+    end
     local is_found, named = attempt(definitions.base_of, self.bare, job, definition)
     if not is_found then
+      self.misses = self.misses + 1
       found[#found + 1] = named
       return {}
     end
