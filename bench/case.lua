@@ -20,3 +20,5 @@ end
 for key, number in pairs(case(unpack(arguments))) do
   print(("%s %.17g"):format(key, number))
 end
+-- Closing the state would free a large heap piece by piece.
+os.exit(0)

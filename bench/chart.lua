@@ -3,7 +3,7 @@
 local figure = require "bench.figure"
 local median = require("bench.lab").median
 
-local MARGIN, LABELS, BARS, VALUES, LINE = 20, 100, 240, 70, 20
+local MARGIN, LABELS, BARS, VALUES, LINE = 20, 100, 240, 80, 20
 local COLUMN = LABELS + BARS + VALUES
 local OURS, THEIRS, INK, FAINT = "#d9480f", "#adb5bd", "#212529", "#6c757d"
 

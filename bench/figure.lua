@@ -21,6 +21,9 @@ local UNITS = {
 ---@return string
 function figure.number(number)
   local size = math.abs(number)
+  if size == 0 then
+    return "0"
+  end
   return (size >= 100 and "%.0f" or size >= 10 and "%.1f" or "%.2f"):format(number)
 end
 

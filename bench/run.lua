@@ -114,13 +114,12 @@ for position, measure in ipairs(measures) do
 end
 local summary = report.table(results, luas)
 print("\n" .. summary)
-if has_failed then
-  io.stderr:write("Some measures failed; see above.\n")
-  os.exit(1)
-end
 
 local charted = filter(results, function(result)
   return result.measure.chart
+    and #filter(luas, function(lua)
+      return result.figures[lua.command]
+    end) == #luas
 end)
 if charted[1] then
   local path = is_for_docs and docs.CHART or CHART
@@ -129,4 +128,8 @@ if charted[1] then
 end
 if is_for_docs then
   docs.write({ results = summary, losses = report.losses(results, luas) }, luas)
+end
+if has_failed then
+  io.stderr:write("Some measures failed; see above.\n")
+  os.exit(1)
 end

@@ -43,6 +43,26 @@ function READS.absent_row(list)
   return sum
 end
 
+local function count_calls(work, ...)
+  local calls = 0
+  debug.sethook(function()
+    calls = calls + 1
+  end, "c")
+  work(...)
+  debug.sethook()
+  return calls
+end
+
+---The functions that a second pass over 1,000 rows calls.
+function cases.calls(name, kind)
+  if jit then
+    jit.off() -- Compiled code runs no hooks.
+  end
+  local list, read = resource.proxy(name), READS[kind]
+  read(list)
+  return { calls = count_calls(read, list) - count_calls(function() end) }
+end
+
 ---Reads the same 1,000 rows many times.
 function cases.read(contender, name, kind)
   local list = contender == "resource" and resource.proxy(name) or bare(rows.make(ROWS))

@@ -19,12 +19,16 @@ local function read_time(kind)
   end
 end
 
----@param field "bytes"|"aborts"
+local function calls(lab, kind)
+  return lab:compare({ { "hot.calls", inputs.rows().binary, kind } }, 1)[1]
+end
+
+---@param field "bytes"|"aborts"|"calls"
 local function read_total(field)
   return function(lab)
     local rounds = {}
     for _, kind in ipairs(READS) do
-      for round, count in ipairs(reads(lab, kind)[field]) do
+      for round, count in ipairs((field == "calls" and calls or reads)(lab, kind)[field]) do
         rounds[round] = (rounds[round] or 0) + count
       end
     end
@@ -71,6 +75,12 @@ return {
     title = "The same, of an absent row",
     at_most = 1.1,
     take = read_time("absent_row"),
+  },
+  {
+    name = "warm-calls",
+    title = "Functions that warm reads call",
+    at_most = 0,
+    take = read_total("calls"),
   },
   {
     name = "warm-bytes",
