@@ -29,7 +29,7 @@ function compat.is_integer(number)
 end
 
 ---Keeps LuaJIT from compiling the file that calls this. Its x64 builds of 2022 now and then cut a
----pointer in half in a compiled loop over `next`, and code that walks whole trees gains little.
+---pointer in half in a compiled loop over `next`, which crashes the process.
 function compat.never_compile()
   local jit = package.loaded.jit
   if jit and debug then

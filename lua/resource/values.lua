@@ -2,10 +2,13 @@
 
 local access = require "resource.life.access"
 local arguments = require "resource.arguments"
+local compat = require "resource.compat"
 local deep_copy = require "resource.proxy.deep_copy"
 local metatables = require "resource.proxy.metatables"
 local nodes = require "resource.proxy.nodes"
 local references = require "resource.proxy.references"
+
+compat.never_compile()
 
 local getmetatable, next = getmetatable, next
 local carry, is_proxy = references.carry, metatables.is_proxy

@@ -1,10 +1,13 @@
 -- The usual patch, which only gives new values to numbers, strings and booleans. A shortcut keeps
 -- none of the records that messages need, and gives up on any other patch, having changed nothing.
 
+local compat = require "resource.compat"
 local entities = require "resource.prefab.entities"
 local jobs = require "resource.patch.jobs"
 local metatables = require "resource.proxy.metatables"
 local values = require "resource.values"
+
+compat.never_compile()
 
 local getmetatable, next, type = getmetatable, next, type
 local first_level, is_plain, is_proxy = values.first_level, metatables.is_plain, metatables.is_proxy

@@ -1,7 +1,10 @@
 -- Which proxies in a runtime table came from stored references. They stay references when that
 -- table is copied or saved, where any other proxy of a subtree would be written out.
 
+local compat = require "resource.compat"
 local core = require "resource.native"
+
+compat.never_compile()
 
 local references = {}
 
