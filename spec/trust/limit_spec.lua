@@ -185,6 +185,28 @@ describe("under a cap on memory and time", function()
     assert.equal("true\n", output)
   end)
 
+  it("references that lead through each other 2^60 times are refused, and end a request", function()
+    local targets = doubling("", ', "rN": { "$ref": ":tN" }')
+    local routes = doubling("", ', "tN": { "$ref": ":tM.rM" }')
+    box.write("maze.json", '{ "t0": { "r0": { "$ref": ":t0" }' .. targets .. " }" .. routes .. " }")
+    local output = capped([[
+      resource.request("maze.json"):wait()
+      print(pcall(resource.load, "maze.json:t60"))
+    ]])
+    sandbox.mentions(output, "maze.json:t60", "a chain beyond the limit")
+  end)
+
+  it("a chain of files whose loaders each read the next is refused by name", function()
+    for link = 1, 100 do
+      box.write(link .. ".link", ('[{ "$ref": "%d.link" }]'):format(link + 1))
+    end
+    local output = capped([[
+      resource.register("link", { syntax = "json", load = function(tree) return { tree[1][1] } end })
+      print(pcall(resource.load, "1.link"))
+    ]])
+    sandbox.mentions(output, "65.link: loaders nest deeper than the limit of 64")
+  end)
+
   it("a path of 100,000 keys is only missing", function()
     box.write("far.json", '{ "far": { "$ref": ":' .. ("x."):rep(1e5) .. 'x" } }')
     sandbox.mentions(

@@ -29,6 +29,7 @@ local jobs = {}
 ---@field waiter fun(file: resource.File)
 ---@field unvisited resource.Queue
 ---@field is_known table<resource.Proxy|resource.File, true>
+---@field hops table<resource.Proxy, integer> The references passed to reach each, from a link.
 ---@field waiting table<resource.File, resource.Proxy[]> The proxies to follow when each arrives.
 ---@field arrivals resource.Queue The same files, in the order in which they were queued.
 ---@field done integer
@@ -58,8 +59,10 @@ local function follow(state, file, proxy)
   local source = file.source --[[@as resource.Source]]
   local at = warming.locate(source, proxy)
   if metatables.is_proxy(at) then
-    -- A path that grows with each reference that it passes would be followed for ever.
-    if #nodes.keys_of(at) <= MAX_KEYS then
+    -- Paths through references can grow or change for ever, so this gives up where a read would.
+    local hops = (state.hops[proxy] or 0) + 1
+    if hops < warming.MAX_HOPS and #nodes.keys_of(at) <= MAX_KEYS then
+      state.hops[at] = math.min(hops, state.hops[at] or hops)
       queue.push(state.unvisited, at)
     end
   elseif at and state.options.follow ~= false then
@@ -67,6 +70,7 @@ local function follow(state, file, proxy)
     for _, link in ipairs(is_listed and links or { false }) do
       local target = type(link) == "string" and files.find(state.manager, link, file.name) or link
       if metatables.is_proxy(target) then
+        state.hops[target] = 0
         queue.push(state.unvisited, target)
       else
         count_broken_link(state)
@@ -210,6 +214,7 @@ function jobs.request(manager, x, options)
     options = arguments.options("request", options, RULES),
     unvisited = queue.new(),
     is_known = {},
+    hops = setmetatable({}, { __mode = "k" }),
     waiting = {},
     arrivals = queue.new(),
     done = 0,

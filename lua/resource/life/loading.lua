@@ -8,6 +8,9 @@ local versions = require "resource.life.versions"
 
 local loading = {}
 
+-- Loaders that read files whose loaders read others. The C stack allows about 95.
+local MAX_NESTING = 64
+
 local NONE = {}
 
 ---Tells the jobs that wait for `file` that there is no more to wait for.
@@ -139,6 +142,8 @@ end
 function loading.ensure(file)
   if file.is_building then
     refuse_cycle(file)
+  elseif file.manager.building[MAX_NESTING] and (file.rebuild or not file.version) then
+    errors.raise("%s: loaders nest deeper than the limit of %d", file.name, MAX_NESTING)
   elseif file.rebuild then
     file.rebuild(file)
   end

@@ -26,7 +26,8 @@ warming.MAX_HOPS = 100
 ---@param proxy resource.Proxy
 ---@return string
 function warming.describe_loop(proxy)
-  return nodes.path_of(proxy) .. ": its references form a cycle, and never lead to a table"
+  local message = "%s: its references form a cycle, or a chain beyond the limit of %d"
+  return message:format(nodes.path_of(proxy), warming.MAX_HOPS)
 end
 
 ---@param source resource.Source
