@@ -60,7 +60,7 @@ local function change(job, level, written, changes)
   elseif storing.is_data(value) and not (rawequal(old, null) or storing.is_child(job, value)) then
     local trail = job.trail
     trail[#trail + 1] = key
-    level[key] = merge.into(job, old, value)
+    level[key] = merge.into(job, old --[[@as table]], value)
     trail[#trail] = nil
   else
     storing.put(job, level, key, changes, written)

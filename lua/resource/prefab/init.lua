@@ -83,7 +83,7 @@ local function assemble(manager, x, overrides, made)
     entity, base = stamp(x)
   else
     local job = { caller = "instantiate", trail = {}, drafts = {}, spawn = spawn, on_copy = meter }
-    entity = storing.adopt(job, x)
+    entity = storing.adopt(job, x --[[@as table]])
     drafts.commit(job.drafts)
     if not entities[entity] then
       entities[entity], count = true, count + 1

@@ -57,11 +57,12 @@ end
 local function is_lost(writer, resolved)
   local target, known = writer.target, writer.is_lost
   if target and known[resolved] == nil then
-    local found = keys_between(target, resolved.proxy) or keys_between(resolved.proxy, target)
+    local overlap = keys_between(target, resolved.proxy) or keys_between(resolved.proxy, target)
+    local found = overlap ~= nil
     for _, used in ipairs(resolved.uses) do
       found = found or is_lost(writer, used)
     end
-    known[resolved] = found and true or false
+    known[resolved] = found
   end
   return known[resolved] == true
 end
@@ -93,6 +94,7 @@ local function would_dangle(writer, proxy)
   if not between or between[1] == nil then
     return false
   end
+  ---@type any
   local tree = writer.whole
   for _, key in ipairs(between) do
     tree = is_plain(tree) and tree[key] or nil
