@@ -45,7 +45,7 @@ add("encode", "encode", 10000, function(count)
 end)
 
 for _, command in ipairs({ "pack", "check" }) do
-  add(command, command, 200, function(count)
+  add(command, command, 100, function(count)
     return { "scaling." .. command, inputs.sources(count) }
   end)
 end
