@@ -15,13 +15,22 @@ const MODULES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/lua_modules
 const BOOTSTRAP: &str = r#"
 local wanted, open_core, sources = ...
 local preload = package.preload
-preload["resource.core"] = open_core
-for name, source in next, sources do
+local function offer(name)
+  local source = sources[name]
   preload[name] = function(...)
     local file = "@[resource]/" .. (name == "resource" and "init" or name:sub(10)) .. ".lua"
     return assert((loadstring or load)(source, file))(...)
   end
 end
+preload["resource.core"] = open_core
+for name in next, sources do
+  if name ~= "resource" and name ~= "resource.love" then
+    offer(name)
+  end
+end
+-- These come last: if memory runs out above, the next `require` must start here again.
+offer "resource"
+offer "resource.love"
 return preload[wanted](wanted)
 "#;
 
