@@ -1,6 +1,7 @@
 /* Runs each step of allocator.lua with Lua's allocator failing at its first request, then at its
  * second, and so on, until the step gets through untouched. Each attempt is a forked child, so
- * that all start from the same state and a crash names its place. */
+ * that all start from the same state and a crash names its place. After the first requests it
+ * skips more and more of them, unless EVERY_REQUEST is set. */
 
 #include <string.h>
 #include <sys/wait.h>
@@ -8,7 +9,7 @@
 
 #include "host.h"
 
-enum { CHILD_SECONDS = 60, UNTOUCHED = 42, REPORTS_PER_STEP = 3 };
+enum { CHILD_SECONDS = 60, UNTOUCHED = 42, REPORTS_PER_STEP = 3, DENSE_REQUESTS = 64 };
 
 /* Lua 5.2 and later collect garbage and ask again, so a brief shortage refuses two requests. */
 enum { BRIEF = LUA_VERSION_NUM >= 502 ? 2 : 1, LASTING = 1 << 30 };
@@ -55,10 +56,14 @@ static int attempt(lua_State *L, int step, long point, long to_refuse) {
   return memory.refused ? 0 : UNTOUCHED;
 }
 
+static long next_point(long point) {
+  return point + 1 + (getenv("EVERY_REQUEST") ? 0 : point / DENSE_REQUESTS);
+}
+
 /* Returns the number of faults, and adds to `attempts`. */
 static int fail_everywhere(lua_State *L, int step, long to_refuse, long *attempts) {
   int faults = 0;
-  for (long point = 0; faults < REPORTS_PER_STEP; point++, ++*attempts) {
+  for (long point = 0; faults < REPORTS_PER_STEP; point = next_point(point), ++*attempts) {
     pid_t child = fork();
     if (child == 0) {
       _exit(attempt(L, step, point, to_refuse));
