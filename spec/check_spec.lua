@@ -68,7 +68,8 @@ describe("check", function()
   it("finds every stale override, and names both files", function()
     box.write(
       "map.json",
-      '{"units": [{"$prefab": "orc.prefab", "stats": {"xp": 1, "sp": 1}}, {"$prefab": "elf.prefab"}]}'
+      '{"units": [{"$prefab": "orc.prefab", "stats": {"xp": 1, "sp": 1}},'
+        .. '{"$prefab": "elf.prefab"}]}'
     )
     local list = findings()
     assert.equal(3, #list)

@@ -15,7 +15,8 @@ describe("the command", function()
     box.write_all({
       ["game/items.csv"] = "name,price\naxe,40\nbow,55\n",
       ["game/units/orc.prefab"] = [[{
-        "stats": { "hp": 30, "name": "Orc" }, "tags": ["a", "b"], "weapon": { "$ref": "items.csv:1" }
+        "stats": { "hp": 30, "name": "Orc" }, "tags": ["a", "b"],
+        "weapon": { "$ref": "items.csv:1" }
       }]],
       ["game/units/chief.prefab"] = '{ "$prefab": "units/orc.prefab", "stats": { "hp": 90 } }',
     })

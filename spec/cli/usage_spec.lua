@@ -80,7 +80,8 @@ describe("the command", function()
         resource dump "$file"; resource dump "$file" --as json; resource inspect "$file"
       done
       resource dump in/a.json:x; resource dump in/b.prefab --resolve; resource check in
-      resource diff in/a.json in/b.prefab; resource pack in out; resource prefab in/b.prefab c.prefab
+      resource diff in/a.json in/b.prefab; resource pack in out
+      resource prefab in/b.prefab c.prefab
     ]]
     mentions(output, "]0;x", "[2J")
     assert.is_nil(output:find("[%z\1-\9\11-\31\127\155]"), output)

@@ -40,8 +40,9 @@ end
 ---@param word string
 ---@return any[] keys, string text
 local function split(word)
-  local keys, cause = nil, "expected path=value"
+  local cause = "expected path=value"
   for equals in word:gmatch("()=") do
+    local keys
     keys, cause = parse_keys(word:sub(1, equals - 1))
     if keys then
       return keys, word:sub(equals + 1)
