@@ -201,7 +201,8 @@ describe("under a cap on memory and time", function()
       box.write(link .. ".link", ('[{ "$ref": "%d.link" }]'):format(link + 1))
     end
     local output = capped([[
-      resource.register("link", { syntax = "json", load = function(tree) return { tree[1][1] } end })
+      local function load(tree) return { tree[1][1] } end
+      resource.register("link", { syntax = "json", load = load })
       print(pcall(resource.load, "1.link"))
     ]])
     sandbox.mentions(output, "65.link: loaders nest deeper than the limit of 64")

@@ -27,7 +27,9 @@ local CALL_EVERYTHING = [[
 
   local functions = {}
   for name, value in pairs(resource) do
-    functions[name] = type(value) == "function" and function(manager) return manager[name] end or nil
+    if type(value) == "function" then
+      functions[name] = function(manager) return manager[name] end
+    end
   end
   for _, name in ipairs({ "string", "pointer" }) do
     functions["blob:" .. name] = function(manager) return manager.blob("b")[name] end
@@ -37,9 +39,15 @@ local CALL_EVERYTHING = [[
   end
 
   local function is_own(message)
-    return type(message) == "string" and not message:find("traceback") and not message:find("attempt to")
-      and not message:find("bad argument") and not message:find("resource[/.][%w/_.]+:%d")
-      and not message:find("internal error") and not message:find("stack overflow")
+    for _, sign in ipairs({
+      "traceback", "attempt to", "bad argument", "internal error", "stack overflow",
+      "resource[/.][%w/_.]+:%d",
+    }) do
+      if type(message) ~= "string" or message:find(sign) then
+        return false
+      end
+    end
+    return true
   end
 
   for name, find in pairs(functions) do
