@@ -116,6 +116,7 @@ function usage.parse(words, commands, call)
     elseif takes_options and word:find("^%-[^%d]") then
       local name, value = word:match("^([^=]*)=(.*)$")
       local option = find("option", name or word, options_of(call.command), "--")
+      ---@cast option -nil
       if option.value and not value then
         position = position + 1
         value = words[position]
