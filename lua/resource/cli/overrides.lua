@@ -40,7 +40,7 @@ end
 ---@param word string
 ---@return any[] keys, string text
 local function split(word)
-  local cause = "expected path=value"
+  local cause = "expected path=value" ---@type string?
   for equals in word:gmatch("()=") do
     local keys
     keys, cause = parse_keys(word:sub(1, equals - 1))

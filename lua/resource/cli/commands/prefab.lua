@@ -34,7 +34,8 @@ end
 ---@param variant table
 ---@return string[] findings
 local function try_out(manager, bare, out, variant)
-  local name = places.name_in_mounts(bare, out) or "(new)/" .. select(2, places.split(out.path))
+  local outside = "(new)/" .. select(2, places.split(out.path))
+  local name = places.name_in_mounts(bare, out) or outside
   local bytes = codec.encode(variant)
   local overlay = mounts.open(manager, {
     read = function(wanted)
