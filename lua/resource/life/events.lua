@@ -71,6 +71,8 @@ end
 ---@param ... any
 ---@return boolean, any ...
 function events.hold(manager, work, ...)
+  -- A call at a new depth allocates. Let that fail here, rather than with the hold taken.
+  core.protect(type, manager)
   manager.holds = manager.holds + 1
   return release(manager, core.protect(work, ...))
 end

@@ -27,6 +27,10 @@ end
 ---@param fetch resource.Fetch
 local function load(file, fetch)
   local version = versions.make(file, fetch)
+  if file.ticket then
+    -- Memory ran out before `fetch` could take the pool's result.
+    loading.cancel(file)
+  end
   file.origin = version.origin
   versions.swap(file, version)
   if version.source and not version.spec.is_view then

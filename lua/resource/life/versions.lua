@@ -157,11 +157,13 @@ end
 function versions.make(file, fetch, spec)
   local manager = file.manager
   local version = { spec = spec or types.of(file), bytes = 0, serial = 0 }
-  local building = manager.building
-  building[#building + 1] = file
-  file.is_building = true
-  local is_made, raised = events.hold(manager, make, file, version, fetch)
-  building[#building], file.is_building = nil, false
+  local building, depth = manager.building, #manager.building + 1
+  -- Marked only under protection: the call itself may fail for lack of memory.
+  local is_made, raised = events.hold(manager, function()
+    building[depth], file.is_building = file, true
+    make(file, version, fetch)
+  end)
+  building[depth], file.is_building = nil, false
   manager.serial = manager.serial + 1
   version.serial = manager.serial
   if version.recording then
