@@ -45,10 +45,10 @@ function cases.next_file(contender, name, key, earlier)
   return cases.first(contender, name, key)
 end
 
----Opens the file and reads the value at a key of its root.
+---Opens the file and reads the value at a key of its root: a number, or `:` and a string.
 function cases.root_key(contender, name, key)
-  local open, is_list = opener(contender, name), key == "list"
-  key = is_list and 1 or key:sub(2)
+  local open = opener(contender, name)
+  key = tonumber(key) or key:sub(2)
   local seconds, value = meter.time(function()
     return open()[key]
   end)

@@ -69,10 +69,11 @@ end
 
 local function json_source(lab, value)
   local root = resource.decode(system.read(inputs.path(value.json)), "json")
-  local key = root[1] ~= nil and "list"
-  for name, item in pairs(key and {} or root) do
-    key = item ~= resource.null and (not key or "." .. name > key) and "." .. name or key
+  local last = ""
+  for name, item in pairs(root) do
+    last = type(name) == "string" and item ~= resource.null and name > last and name or last
   end
+  local key = root[1] ~= nil and 1 or ":" .. last
   return lead_over(lab:compare({
     { label = "resource", "tables.root_key", "resource", value.json, key },
     { label = "cjson", "tables.root_key", "cjson", value.json, key },
