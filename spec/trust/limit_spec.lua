@@ -164,12 +164,8 @@ describe("under a cap on memory and time", function()
   end
 
   it("text that there is no memory for is an error", function()
-    local value = { ("x"):rep(80) }
-    for level = 1, 100 do
-      value = { value, level <= 18 and value or nil }
-    end
-    box.write("deep.res", value)
-    local code = 'print(pcall(resource.encode, resource.proxy "deep.res", "json"))'
+    box.write("long.res", copies(copies(("x"):rep(2 ^ 14), 128), 128))
+    local code = 'print(pcall(resource.encode, resource.proxy "long.res", "json"))'
     sandbox.mentions(child.run(box, "ulimit -v 150000;", code), "not enough memory for the text")
   end)
 
