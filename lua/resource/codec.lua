@@ -1,12 +1,14 @@
 -- Values to bytes and files, and back.
 
 local arguments = require "resource.arguments"
+local copy_stored = require "resource.proxy.copying"
 local core = require "resource.native"
 local errors = require "resource.errors"
 local expand = require "resource.proxy.expand"
 local files = require "resource.files"
 local metatables = require "resource.proxy.metatables"
 local references = require "resource.proxy.references"
+local shapes = require "resource.proxy.shapes"
 local values = require "resource.values"
 
 local codec = {}
@@ -107,7 +109,7 @@ function codec.decode(manager, bytes, syntax)
   end
   local inner = {}
   local value, trail
-  value, cause, trail = core.copy(store, {}, function(path, holder)
+  value, cause, trail = copy_stored(store, shapes.new(), function(path, holder)
     if path:sub(1, 1) == ":" and core.parse_path(path, NAMELESS) then
       local token = {}
       inner[token] = { holder = holder, path = path }

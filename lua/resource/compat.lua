@@ -2,6 +2,9 @@
 
 local core = require "resource.native"
 
+local getmetatable, rawget, type = getmetatable, rawget, type
+local jit = package.loaded.jit
+
 local compat = {}
 
 ---A throwaway proxy, to see what this Lua's own functions make of one.
@@ -31,11 +34,22 @@ end
 ---Keeps LuaJIT from compiling the file that calls this. Its x64 builds of 2022 now and then cut a
 ---pointer in half in a compiled loop over `next`, which crashes the process.
 function compat.never_compile()
-  local jit = package.loaded.jit
   if jit and debug then
     jit.off(debug.getinfo(2, "f").func, true)
   end
 end
+
+---What the metatable of a value has at two keys. One native call is cheaper than these four, unless
+---they are compiled.
+---@type fun(value: any, first: any, second: any): any, any
+compat.metafields = not jit and core.metafields
+  or function(value, first, second)
+    local meta = getmetatable(value)
+    if type(meta) == "table" then
+      return rawget(meta, first), rawget(meta, second)
+    end
+    return nil, nil
+  end
 
 local function no_entries()
   return next, {}, nil
@@ -59,6 +73,27 @@ function compat.charge_collector(bytes)
   if is_running or not can_tell then
     collectgarbage("step", math.floor(bytes / STEP_UNIT))
   end
+end
+
+---Whether the collector is known to be running. 5.1 cannot tell.
+---@return boolean
+function compat.is_collecting()
+  local can_tell, is_running = pcall(collectgarbage, "isrunning")
+  return can_tell and is_running == true
+end
+
+---The function that `code` returns, unless the host has taken away the means to load it.
+---@param code string
+---@return function|false
+function compat.compile(code)
+  local is_loaded, chunk = pcall(compat.load --[[@as function]], code, "=[resource]")
+  if not (is_loaded and chunk) then
+    return false
+  elseif jit then
+    -- Its traces would only crowd out the host's.
+    jit.off(chunk, true)
+  end
+  return chunk()
 end
 
 ---Calls `work` when the collector next finishes a cycle.

@@ -63,15 +63,11 @@ local function ordered_step(plain)
   return step
 end
 
----@param value table|resource.Proxy
----@return resource.Step, table|resource.Proxy, nil
-function iteration.pairs(value)
-  if is_proxy(value) then
-    return metatables.pairs(value)
-  end
+---@type fun(value: table|resource.Proxy): resource.Step, table|resource.Proxy, nil
+iteration.pairs = metatables.pairs_or(function(value)
   expect_table("pairs", value)
   return ordered_step(value), value, nil
-end
+end)
 
 ---@class resource.Walk The order of a plain table. As in Lua, a walk may clear keys but add none.
 ---@field keys any[]

@@ -56,7 +56,7 @@ end
 ---@return resource.StoredSource
 local function stored_source(file, store)
   local manager, name = file.manager, file.name
-  local source, cause = Stored.new(store, file.cold, function(path)
+  local source, cause = Stored.new(store, file, function(path)
     return files.find(manager, path, name)
   end)
   return source or error(name .. ": " .. cause, 0)

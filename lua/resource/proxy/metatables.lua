@@ -4,8 +4,9 @@ local compat = require "resource.compat"
 local errors = require "resource.errors"
 local nodes = require "resource.proxy.nodes"
 
-local getmetatable, rawget, type = getmetatable, rawget, type
+local getmetatable, metafields, type = getmetatable, compat.metafields, type
 local PROXY_TYPE = compat.PROXY_TYPE
+local PAIRS = compat.HONOURS_PAIRS and "__pairs" or 1
 
 local metatables = {}
 
@@ -28,11 +29,7 @@ end
 ---@param value any
 ---@return boolean
 function metatables.is_proxy(value)
-  if type(value) ~= PROXY_TYPE then
-    return false
-  end
-  local meta = getmetatable(value)
-  return type(meta) == "table" and rawget(meta, "__newindex") == refuse
+  return type(value) == PROXY_TYPE and metafields(value, "__newindex", PAIRS) == refuse
 end
 
 ---Whether `value` is a table of data, as opposed to a proxy or a handle.
@@ -79,19 +76,19 @@ function metatables.keyed_pairs(length, get_keys)
   local first, after
   ---@type resource.Step
   local function step(proxy, key)
-    local value
-    -- A key may have gone in a reload since the loop began.
-    repeat
-      if key == nil then
-        key = first
-      else
-        key = after[key]
-      end
-      if key == nil then
-        return nil
-      end
-      value = proxy[key]
-    until value ~= nil
+    if key == nil then
+      key = first
+    else
+      key = after[key]
+    end
+    if key == nil then
+      return nil
+    end
+    local value = proxy[key]
+    if value == nil then
+      -- The key has gone in a reload since the loop began.
+      return step(proxy, key)
+    end
     return key, value
   end
   return function(proxy)
@@ -127,16 +124,23 @@ local ZERO = metatables.LENGTHS[0]
 
 -- Each form has no more fields than it needs, as the fifth doubles the size of a metatable.
 
----@param index table|function
----@param len resource.Len
----@param pairs resource.Pairs
----@return table
-function metatables.new(index, len, pairs)
-  if PROXY_TYPE == "table" then
+---@type fun(index: table|function, len: resource.Len, pairs: resource.Pairs): table
+local new
+if PROXY_TYPE == "table" then
+  function new(index, len, pairs)
     if len == ZERO then
       return { __index = index, __newindex = refuse, __tostring = describe, __pairs = pairs }
     end
-  elseif compat.HONOURS_PAIRS then
+    return {
+      __index = index,
+      __newindex = refuse,
+      __tostring = describe,
+      __len = len,
+      __pairs = pairs,
+    }
+  end
+elseif compat.HONOURS_PAIRS then
+  function new(index, len, pairs)
     return {
       __index = index,
       __newindex = refuse,
@@ -145,19 +149,26 @@ function metatables.new(index, len, pairs)
       __pairs = pairs,
       __ipairs = metatables.ipairs,
     }
-  else
+  end
+else
+  function new(index, len, pairs)
     return { pairs, __index = index, __newindex = refuse, __tostring = describe, __len = len }
   end
-  return {
-    __index = index,
-    __newindex = refuse,
-    __tostring = describe,
-    __len = len,
-    __pairs = pairs,
-  }
 end
+metatables.new = new
 
-local PAIRS = compat.HONOURS_PAIRS and "__pairs" or 1
+---A `pairs` that leaves what is no proxy to `otherwise`.
+---@param otherwise fun(value: any): function, any, any
+---@return fun(value: any): function, any, any
+function metatables.pairs_or(otherwise)
+  return function(value)
+    local guard, pairs = metafields(value, "__newindex", PAIRS)
+    if guard == refuse then
+      return pairs(value)
+    end
+    return otherwise(value)
+  end
+end
 
 ---@type resource.Pairs
 function metatables.pairs(proxy)

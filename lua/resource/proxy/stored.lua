@@ -1,15 +1,17 @@
 -- The source of a file whose data is in the binary format, mapped or in memory.
 
 local compat = require "resource.compat"
+local copy_stored = require "resource.proxy.copying"
 local core = require "resource.native"
 local errors = require "resource.errors"
 local metatables = require "resource.proxy.metatables"
 local nodes = require "resource.proxy.nodes"
 local references = require "resource.proxy.references"
+local shapes = require "resource.proxy.shapes"
+local warming = require "resource.proxy.warming"
 local wide = require "resource.proxy.wide"
 
-local fill, new_metatable, LENGTHS = core.fill, metatables.new, metatables.LENGTHS
-local list_pairs = metatables.list_pairs
+local new_metatable, LENGTHS = metatables.new, metatables.LENGTHS
 
 ---Where a file's proxies get their values. `at` is whatever a source needs to find a table.
 ---@class resource.Source
@@ -28,9 +30,10 @@ local list_pairs = metatables.list_pairs
 
 ---@class resource.StoredSource: resource.Source
 ---@field store resource.Store
----@field key_lists table<integer, any[]>
+---@field shapes table
+---@field leaves table Described in `fill.rs`.
 ---@field resolve fun(path: string, holder: table?): resource.Proxy?, string?
----@field cold table
+---@field file resource.File
 ---@field size integer
 ---@field is_built boolean
 ---@field is_released? boolean
@@ -40,11 +43,13 @@ Stored.__index = Stored
 -- Blobs smaller than this are left to the collector's own pace.
 local LARGE_LOAN = 64 * 1024
 
+local WEAK = { __mode = "v" }
+
 ---@param store resource.Store
----@param cold table
+---@param file resource.File
 ---@param find_proxy fun(path: string): resource.Proxy?, string?
 ---@return resource.StoredSource?, string?
-function Stored.new(store, cold, find_proxy)
+function Stored.new(store, file, find_proxy)
   local root, size, is_built = core.describe(store)
   if not root then
     return nil, size
@@ -58,9 +63,10 @@ function Stored.new(store, cold, find_proxy)
   end
   local source = {
     store = store,
-    key_lists = {},
+    shapes = shapes.new(),
+    leaves = setmetatable({}, WEAK),
     resolve = resolve,
-    cold = cold,
+    file = file,
     root = root,
     size = size,
     is_built = is_built,
@@ -68,22 +74,34 @@ function Stored.new(store, cold, find_proxy)
   return setmetatable(source, Stored), nil
 end
 
----@param length integer
----@param keys any[]|{ pairs: resource.Pairs? }
----@return resource.Pairs
-local function add_pairs(length, keys)
-  keys.pairs = metatables.keyed_pairs(length, function()
-    return keys
-  end)
-  return keys.pairs
+---Calls `core.fill` or `core.fill_range`, which may warm more proxies than the one that was read.
+---@param fill function
+---@param proxy resource.Proxy
+---@param at integer?
+---@param cache? table
+---@param position? integer
+---@param count? integer
+---@return any, any, any
+function Stored:run(fill, proxy, at, cache, position, count)
+  local file = self.file
+  -- Reads through a proxy that is warmed in the middle of a sample would be missed.
+  local warm = file.is_seen and (file.warm or warming.queue_of(file))
+  -- stylua: ignore
+  local first, second, third = fill(
+    self.store, self.shapes, self.resolve, file.cold, new_metatable, LENGTHS, self.leaves, warm,
+    proxy, at, cache, position, count
+  )
+  if warm and warm ~= file.warm then
+    -- A finalizer has sampled or unloaded the file meanwhile.
+    warming.abandon(file, warm)
+  end
+  return first, second, third
 end
 
 function Stored:fill(proxy, at)
-  local cache, length, keys, node, own_at =
-    fill(self.store, self.key_lists, false, self.cold, proxy, at)
-  if cache then
-    local pairs = not keys and list_pairs or keys.pairs or add_pairs(length, keys)
-    return new_metatable(cache, LENGTHS[length], pairs), node, own_at
+  local meta, node, own_at = self:run(core.fill, proxy, at)
+  if meta then
+    return meta, node, own_at
   elseif at then
     return wide(self, proxy, at), core.own_node(proxy), at
   end
@@ -103,7 +121,7 @@ function Stored:some_keys(at, most)
 end
 
 function Stored:copy(proxy, at)
-  local copy, cause, trail = core.copy(self.store, self.key_lists, self.resolve, at)
+  local copy, cause, trail = copy_stored(self.store, self.shapes, self.resolve, at)
   if not copy then
     errors.raise("%s: %s", nodes.path_of(proxy, compat.unpack(trail or {})), cause)
   end

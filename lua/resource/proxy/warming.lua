@@ -81,6 +81,14 @@ function warming.locate(source, proxy)
   return at
 end
 
+---The proxies that the file's next sample will cool.
+---@param file resource.File
+---@return resource.Queue
+function warming.queue_of(file)
+  file.warm = file.warm or queue.weak()
+  return file.warm
+end
+
 ---Warms a proxy of a loaded file, or returns the proxy that it stands for.
 ---@param file resource.File
 ---@param proxy resource.Proxy
@@ -99,8 +107,7 @@ function warming.warm(file, proxy)
       meta, node = source:fill(proxy, at)
     end
   end
-  file.warm = file.warm or queue.weak()
-  push(file.warm, proxy)
+  push(file.warm or warming.queue_of(file), proxy)
   if node then
     node[META], node[AT] = meta, at
   end
@@ -178,6 +185,15 @@ function warming.forget(file)
     end
   end
   file.warm, file.resting = nil, nil
+end
+
+---Forgets what the proxies in `warm` have read, though the file no longer has that queue.
+---@param file resource.File
+---@param warm resource.Queue
+function warming.abandon(file, warm)
+  warming.forget(file)
+  file.warm = warm
+  warming.forget(file)
 end
 
 return warming

@@ -69,7 +69,7 @@ end
 ---@param at integer
 ---@return table metatable
 return function(source, proxy, at)
-  local store, resolve, cold = source.store, source.resolve, source.cold
+  local store = source.store
   local length, count = check(proxy, nil, core.measure(store, at))
   local unfilled, expected, ahead = count, 0, 1
   local reads_until_whole = count > MAX_WHOLE and math.huge or count <= 64 and 1 or count / 4
@@ -80,7 +80,7 @@ return function(source, proxy, at)
   ---@param how_many integer
   ---@return integer?, string?
   local function fill(cache, position, how_many)
-    local added, cause = fill_range(store, cache, resolve, cold, proxy, at, position, how_many)
+    local added, cause = source:run(fill_range, proxy, at, cache, position, how_many)
     unfilled = unfilled - (added or 0)
     if unfilled == 0 then
       setmetatable(cache, nil)

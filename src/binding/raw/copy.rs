@@ -2,125 +2,73 @@
 
 use std::ffi::c_int;
 
+use super::build::{self, Entry, Values};
 use super::stack::{Slot, Stack};
-use super::store::{Fault, KEY_LISTS, NARROW, Reading, read};
+use super::store::{Fault, Reading, SHAPES, read};
 use crate::format::limits::{MAX_DEPTH, TABLE_WEIGHT};
-use crate::format::{Error, Item, Shape, StoredTable};
+use crate::format::{Error, Item};
 
-const AT: Slot = 4;
+/// `on_growth(weight)` is called each time that a large copy has doubled.
+const ON_GROWTH: Slot = 4;
+const AT: Slot = 5;
 /// The shared strings made so far, by index plus one.
-const STRINGS: Slot = 5;
+const STRINGS: Slot = 6;
 /// After a fault, the keys that lead to it.
-const TRAIL: Slot = 6;
+const TRAIL: Slot = 7;
 
-/// What a level of nesting may push, with the call that resolves a reference.
-const SLOTS_PER_LEVEL: c_int = 10;
-
+const LARGE_WEIGHT: u64 = 1 << 11;
 /// Up to this weight, and some more for each byte of the file, a copy goes ahead unmeasured.
 const FREE_WEIGHT: u64 = 1 << 18;
 
 struct Copier<'r, 's> {
     reading: &'r Reading<'s>,
     root: usize,
-    /// The weight that may still be made before the whole is checked against the limit.
+    /// Of all that has been made.
+    weight: u64,
+    /// The weight beyond which [`Self::review`] is due.
+    reviewed: u64,
+    /// The weight beyond which the whole must be checked against the limit.
     allowance: u64,
     keeps_strings: bool,
+    has_links: bool,
+    /// Of the table that is being made; the root's is 1.
+    depth: usize,
 }
 
-impl<'s> Copier<'_, 's> {
+impl Copier<'_, '_> {
     #[inline(always)]
     fn spend(&mut self, weight: u64) -> Result<(), Fault> {
-        if let Some(rest) = self.allowance.checked_sub(weight) {
-            self.allowance = rest;
-        } else {
-            self.reading.reader.check_copyable(self.root)?;
+        self.weight += weight;
+        if self.weight > self.reviewed { self.review() } else { Ok(()) }
+    }
+
+    #[cold]
+    fn review(&mut self) -> Result<(), Fault> {
+        let Reading { stack, reader, .. } = self.reading;
+        if self.weight > self.allowance {
+            reader.check_copyable(self.root)?;
             self.allowance = u64::MAX;
         }
+        self.reviewed = self.allowance.min(2 * self.weight);
+        stack.push_copy(ON_GROWTH);
+        stack.push_float(self.weight as f64);
+        stack.call(1, 0);
         Ok(())
     }
 
-    fn push_table(&mut self, at: usize, depth: usize) -> Result<(), Fault> {
-        let Reading { stack, reader, .. } = self.reading;
-        if depth > MAX_DEPTH {
+    fn push_table(&mut self, at: usize) -> Result<(), Fault> {
+        let reading = self.reading;
+        if self.depth >= MAX_DEPTH {
             return Err(Error::TooDeep.into());
-        } else if !stack.reserve(SLOTS_PER_LEVEL) {
-            return Err(Error::Unreadable("not enough memory").into());
         }
-        let table = reader.table(at)?;
-        self.spend(TABLE_WEIGHT + table.values.count as u64)?;
-        stack.push_table(table.len, table.values.count - table.len);
-        let mut position = 0;
-        self.fill(&table, depth, &mut position)
-            .map_err(|fault| self.trace(fault, &table, position, depth))
-    }
-
-    /// Fills the table at the top. After a fault, `position` is where it happened.
-    #[inline(always)]
-    fn fill(
-        &mut self,
-        table: &StoredTable,
-        depth: usize,
-        position: &mut usize,
-    ) -> Result<(), Fault> {
-        let reading = self.reading;
-        let stack = reading.stack;
-        let target = stack.top();
-        let mut items = table.values.items(&reading.reader, 0)?;
-        while *position < table.len {
-            self.push(items.read()?, target, depth)?;
-            *position += 1;
-            stack.raw_set_at(target, *position);
-        }
-        let Some(shape) = &table.shape else { return Ok(()) };
-        let is_narrow = shape.keys.count <= NARROW;
-        let mut keys = None;
-        if is_narrow {
-            self.spend(reading.push_key_list(shape)?)?;
-        } else {
-            keys = Some(shape.keys.items(&reading.reader, 0)?);
-        }
-        while *position < table.values.count {
-            match &mut keys {
-                None => stack.raw_get_at(target + 1, *position - table.len + 1),
-                Some(keys) => self.push_wide_key(shape, keys.read()?)?,
-            }
-            self.push(items.read()?, target, depth)?;
-            stack.raw_set(target);
-            *position += 1;
-        }
-        stack.set_top(target);
-        Ok(())
-    }
-
-    fn push_wide_key(&mut self, shape: &Shape, item: Item<'s>) -> Result<(), Fault> {
-        let reading = self.reading;
-        self.spend(reading.reader.leaf_weight(item)?)?;
-        reading.push_key(reading.reader.key(shape, item)?)
-    }
-
-    #[inline(always)]
-    fn push(&mut self, item: Item<'s>, holder: Slot, depth: usize) -> Result<(), Fault> {
-        let stack = self.reading.stack;
-        match item {
-            Item::Table(at) => self.push_table(at, depth + 1),
-            Item::Str(text) => self.push_string(text),
-            Item::Shared(index) if self.keeps_strings => {
-                stack.raw_get_at(STRINGS, index as usize + 1);
-                if stack.is_nil(-1) {
-                    stack.pop(1);
-                    stack.push_string(self.reading.reader.shared(index)?);
-                    stack.push_copy(-1);
-                    stack.raw_set_at(STRINGS, index as usize + 1);
-                }
-                Ok(())
-            }
-            Item::Shared(index) => self.push_string(self.reading.reader.shared(index)?),
-            Item::Blob(_) | Item::Ref(_) => {
-                self.spend(self.reading.reader.leaf_weight(item)?)?;
-                self.reading.push_leaf(item, Some(holder))
-            }
-            _ => self.reading.push_leaf(item, None),
-        }
+        let top = reading.make_room()?;
+        let (table, mut items) = reading.reader.outline(at, &reading.store.sizes)?;
+        self.spend(TABLE_WEIGHT + (table.len + table.keyed) as u64)?;
+        self.depth += 1;
+        let result = build::push_table(reading, top, table, &mut items, self);
+        let result = result.map_err(|fault| self.trace(fault, at, items.last_position()));
+        self.depth -= 1;
+        result
     }
 
     #[inline(always)]
@@ -130,29 +78,73 @@ impl<'s> Copier<'_, 's> {
         Ok(())
     }
 
+    #[inline(never)]
+    fn make_shared(&mut self, index: u32) -> Result<(), Fault> {
+        let Reading { stack, reader, .. } = self.reading;
+        self.push_string(reader.shared(index)?)?;
+        if self.keeps_strings {
+            stack.push_copy(-1);
+            stack.raw_set_at(STRINGS, index as usize + 1);
+        }
+        Ok(())
+    }
+
     /// Adds the key at `position` to the trail, if the fault is that of one value.
     #[cold]
-    fn trace(&self, fault: Fault, table: &StoredTable, position: usize, depth: usize) -> Fault {
+    fn trace(&self, fault: Fault, at: usize, position: Option<usize>) -> Fault {
         let Reading { stack, reader, .. } = self.reading;
         if !matches!(fault, Fault::Format(Error::TooDeep | Error::Expands { .. }))
-            && let Ok(key) = reader.key_at(table, position)
+            && let Some(position) = position
+            && let Ok(key) = reader.table(at).and_then(|table| reader.key_at(&table, position))
             && self.reading.push_key(key).is_ok()
         {
             if stack.is_nil(TRAIL) {
                 stack.push_table(0, 0);
                 stack.replace(TRAIL);
             }
-            stack.raw_set_at(TRAIL, depth);
+            stack.raw_set_at(TRAIL, self.depth);
         }
         fault
     }
 }
 
-/// `copy(store, key_lists, resolve [, at]) -> value`, or `nil, cause [, trail]`
+impl<'s> Values<'s> for Copier<'_, 's> {
+    #[inline(always)]
+    fn push(&mut self, item: Item<'s>, entry: Entry) -> Result<(), Fault> {
+        let reading = self.reading;
+        match item {
+            Item::Table(at) => self.push_table(at),
+            Item::Str(text) => self.push_string(text),
+            Item::Shared(index) => {
+                let is_made =
+                    self.keeps_strings && reading.stack.raw_find_at(STRINGS, index as usize + 1);
+                if is_made { Ok(()) } else { self.make_shared(index) }
+            }
+            Item::Blob(_) | Item::Ref(_) => {
+                self.spend(reading.reader.leaf_weight(item)?)?;
+                reading.push_leaf(item, entry.holder)
+            }
+            _ => reading.push_leaf(item, None),
+        }
+    }
+
+    /// A reference is resolved with the table that will hold it.
+    #[inline(always)]
+    fn needs_holder(&self) -> bool {
+        self.has_links
+    }
+
+    #[inline(always)]
+    fn weigh_key(&mut self, key: Item<'s>) -> Result<(), Fault> {
+        self.spend(self.reading.reader.leaf_weight(key)?)
+    }
+}
+
+/// `copy(store, shapes, resolve, on_growth [, at]) -> value`, or `nil, cause [, trail]`
 pub fn copy(stack: Stack) -> c_int {
     stack.set_top(AT);
     stack.set_top(TRAIL);
-    stack.expect_table(KEY_LISTS);
+    stack.expect_table(SHAPES);
     let results = read(stack, |reading| {
         let reader = &reading.reader;
         let root = reader.root()?;
@@ -167,8 +159,17 @@ pub fn copy(stack: Stack) -> c_int {
             stack.push_table((fields.strings as usize).min(fields.blobs_at as usize), 0);
             stack.replace(STRINGS);
         }
-        let allowance = FREE_WEIGHT + 2 * fields.blobs_at;
-        Copier { reading, root: at, allowance, keeps_strings: is_whole }.push_table(at, 1)?;
+        let mut copier = Copier {
+            reading,
+            root: at,
+            weight: 0,
+            reviewed: LARGE_WEIGHT,
+            allowance: FREE_WEIGHT + 2 * fields.blobs_at,
+            keeps_strings: is_whole,
+            has_links: fields.links > 0,
+            depth: 0,
+        };
+        copier.push_table(at)?;
         Ok(1)
     });
     if results == 1 {

@@ -3,8 +3,10 @@
 #![allow(unsafe_code)]
 
 mod blob;
+mod build;
 mod copy;
 mod fill;
+mod forecast;
 mod gather;
 mod proxy;
 mod query;
@@ -34,6 +36,7 @@ pub fn add_functions(lua: &Lua, core: &Table) -> mlua::Result<()> {
         (c"node_of", c_function!(proxy::node_of)),
         (c"own_node", c_function!(proxy::own_node)),
         (c"parent_of", c_function!(proxy::parent_of)),
+        (c"metafields", c_function!(proxy::metafields)),
         (c"wear", c_function!(proxy::wear)),
         (c"cool", c_function!(proxy::cool)),
         (c"keep_children", c_function!(proxy::keep_children)),

@@ -1,4 +1,4 @@
-//! The object that is a proxy. `lua/resource/nodes.lua` explains how proxies are linked.
+//! The object that is a proxy. `proxy/nodes.lua` explains how proxies are linked.
 
 use std::ffi::c_int;
 
@@ -10,10 +10,20 @@ use crate::format::Key;
 
 /// The slots of a node, as in `nodes.lua`.
 pub mod node {
+    use super::{Slot, Stack};
+
     pub const PROXY: usize = 1;
     pub const PARENT: usize = 2;
     pub const AT: usize = 3;
     pub const META: usize = 4;
+
+    /// Pushes a node below `parent`, as yet without its proxy.
+    #[inline]
+    pub fn push(stack: Stack, parent: Slot) {
+        stack.push_table(META, 0);
+        stack.push_copy(parent);
+        stack.raw_set_at(-2, PARENT);
+    }
 }
 
 /// A table whose one entry is `[node] = key`.
@@ -21,15 +31,13 @@ pub mod node {
 mod object {
     use super::{Key, Slot, Stack};
 
-    /// Takes the key from `slot` if there is one, which saves making the Lua string again.
+    /// Pushes a proxy without a metatable. `key` must hold a key of the format.
     #[inline]
-    pub fn push_proxy(stack: Stack, node: Slot, key: Key<'_>, slot: Option<Slot>, cold: Slot) {
+    pub fn push_proxy(stack: Stack, node: Slot, key: Slot) {
         stack.push_table(0, 1);
         stack.push_copy(node);
-        slot.map_or_else(|| stack.push_key(key), |slot| stack.push_copy(slot));
+        stack.push_copy(key);
         stack.raw_set(-3);
-        stack.push_copy(cold);
-        stack.set_metatable(-2);
     }
 
     /// Pushes the node and one more value, for [`proxy_key`], unless `proxy` is none.
@@ -86,8 +94,8 @@ mod object {
     }
 
     #[inline]
-    pub fn push_proxy(stack: Stack, node: Slot, key: Key<'_>, _slot: Option<Slot>, cold: Slot) {
-        let (own, tail) = match key {
+    pub fn push_proxy(stack: Stack, node: Slot, key: Slot) {
+        let (own, tail) = match stack.key(key).unwrap_or(Key::Int(0)) {
             Key::Int(int) => (OwnKey::Int(int), &[][..]),
             Key::Float(float) => (OwnKey::Float(float), &[][..]),
             Key::Bool(truth) => (OwnKey::Bool(truth), &[][..]),
@@ -96,8 +104,6 @@ mod object {
         stack.push_marked(|| own, tail);
         stack.push_copy(node);
         stack.attach(-2);
-        stack.push_copy(cold);
-        stack.set_metatable(-2);
     }
 
     #[inline]
@@ -164,11 +170,9 @@ impl Linked {
     #[inline]
     pub fn own_node(&mut self, stack: Stack) -> Slot {
         if !self.is_own {
-            stack.push_table(node::META, 0);
+            node::push(stack, self.node);
             stack.push_copy(self.proxy);
             stack.raw_set_at(-2, node::PROXY);
-            stack.push_copy(self.node);
-            stack.raw_set_at(-2, node::PARENT);
             relink(stack, self.proxy, self.node);
             stack.replace(self.node);
             self.is_own = true;
@@ -190,8 +194,12 @@ impl Linked {
 pub fn new_proxy(stack: Stack) -> c_int {
     stack.expect_table(1);
     stack.expect_table(3);
-    let key = stack.key(2).unwrap_or_else(|| stack.raise("a key was expected"));
-    push_proxy(stack, 1, key, Some(2), 3);
+    if stack.key(2).is_none() {
+        stack.raise("a key was expected");
+    }
+    push_proxy(stack, 1, 2);
+    stack.push_copy(3);
+    stack.set_metatable(-2);
     1
 }
 
@@ -217,6 +225,18 @@ pub fn parent_of(stack: Stack) -> c_int {
     2
 }
 
+/// `metafields(value, first, second) -> what its metatable has at those two keys`
+pub fn metafields(stack: Stack) -> c_int {
+    if stack.top() != 3 || !stack.push_metatable(1) {
+        return 0;
+    }
+    for key in [2, 3] {
+        stack.push_copy(key);
+        stack.raw_get(4);
+    }
+    2
+}
+
 /// `wear(proxy, metatable)`
 pub fn wear(stack: Stack) -> c_int {
     stack.set_top(2);
@@ -238,22 +258,32 @@ pub fn cool(stack: Stack) -> c_int {
     1
 }
 
-/// `keep_children(cache, node) -> entries left, entries before`: removes all but its children.
+/// `keep_children(cache, node) -> children, entries before`: removes all other entries, unless
+/// there is no child. Such a cache may be shared.
 pub fn keep_children(stack: Stack) -> c_int {
     const KEY: Slot = 3;
     const VALUE: Slot = 4;
     stack.set_top(2);
     stack.expect_table(1);
-    let (mut kept, mut total) = (0, 0);
-    stack.push_nil();
-    while stack.next(1) {
+    let pop_is_child = || {
         let is_child = Linked::of(stack, VALUE).is_some_and(|linked| {
             linked.push_parent(stack);
             stack.is_same(-1, 2) && linked.key(stack) == stack.key(KEY)
         });
         stack.set_top(KEY);
+        is_child
+    };
+    let mut has_child = false;
+    stack.push_nil();
+    while !has_child && stack.next(1) {
+        has_child = pop_is_child();
+    }
+    let (mut kept, mut total) = (0, 0);
+    stack.set_top(2);
+    stack.push_nil();
+    while has_child && stack.next(1) {
         total += 1;
-        if is_child {
+        if pop_is_child() {
             kept += 1;
         } else {
             stack.push_copy(KEY);

@@ -66,8 +66,9 @@ pub fn keys(stack: Stack) -> c_int {
         stack.push_table(positions.len(), 0);
         let mut previous =
             (first > table.len).then(|| reader.key_at(&table, first - 1)).transpose()?;
+        let mut keys = reader.keys(&table, first)?;
         for position in positions {
-            let key = reader.key_at(&table, position)?;
+            let key = keys.read()?;
             if let Some(shape) = table.shape.as_ref().filter(|_| position >= table.len) {
                 shape.check_order(previous.replace(key), key)?;
             }

@@ -77,6 +77,7 @@ api! {
     }
     fn register(lua, name: &CStr) { ffi::lua_setfield(lua, ffi::LUA_REGISTRYINDEX, name.as_ptr()) }
 
+    fn get(lua, table: Slot) { ffi::lua_gettable(lua, table); }
     fn set_field(lua, table: Slot, name: &CStr) { ffi::lua_setfield(lua, table, name.as_ptr()) }
     /// Pops a key and a value into `table`, which must be one, as for all raw access.
     fn raw_set(lua, table: Slot) { ffi::lua_rawset(lua, table) }
@@ -99,6 +100,11 @@ api! {
     fn raw_get(lua, table: Slot) { ffi::lua_rawget_(lua, table) }
     fn raw_get_at(lua, table: Slot, index: usize) { ffi::lua_rawgeti_(lua, table, index as _) }
     fn raw_set_at(lua, table: Slot, index: usize) { ffi::lua_rawseti_(lua, table, index as _) }
+    /// As `raw_get_at`, and returns the value's kind.
+    fn raw_kind_at(lua, table: Slot, index: usize) -> c_int {
+        ffi::lua_rawgeti_(lua, table, index as _);
+        ffi::lua_type(lua, -1)
+    }
 }
 
 #[cfg(not(feature = "lua51"))]
@@ -107,6 +113,10 @@ api! {
     fn raw_get(lua, table: Slot) { ffi::lua_rawget(lua, table); }
     fn raw_get_at(lua, table: Slot, index: usize) { ffi::lua_rawgeti(lua, table, index as _); }
     fn raw_set_at(lua, table: Slot, index: usize) { ffi::lua_rawseti(lua, table, index as _) }
+    /// As `raw_get_at`, and returns the value's kind.
+    fn raw_kind_at(lua, table: Slot, index: usize) -> c_int {
+        ffi::lua_rawgeti(lua, table, index as _)
+    }
 }
 
 #[cfg(any(feature = "lua51", feature = "lua52"))]
@@ -164,6 +174,34 @@ impl Stack {
     #[inline(always)]
     pub fn is_table(self, slot: Slot) -> bool {
         self.kind(slot) == ffi::LUA_TTABLE
+    }
+
+    /// Pushes what `table` has at `index`, unless that is nil.
+    #[inline(always)]
+    pub fn raw_find_at(self, table: Slot, index: usize) -> bool {
+        let is_found = self.raw_kind_at(table, index) != ffi::LUA_TNIL;
+        if !is_found {
+            self.pop(1);
+        }
+        is_found
+    }
+
+    /// Pushes what `table` has at `index`, or what its `__index` makes for it.
+    #[inline(always)]
+    pub fn get_at(self, table: Slot, index: usize) {
+        if !self.raw_find_at(table, index) {
+            self.push_size(index);
+            self.get(table);
+        }
+    }
+
+    /// Moves the top value down into `slot`, and drops all above that.
+    #[inline(always)]
+    pub fn settle(self, slot: Slot) {
+        if self.top() > slot {
+            self.replace(slot);
+            self.set_top(slot);
+        }
     }
 
     #[inline]

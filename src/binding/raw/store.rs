@@ -5,20 +5,22 @@ use std::ffi::{CStr, c_int};
 use std::rc::Rc;
 
 use super::blob::Blob;
+use super::build::{NARROW, ShapeUses};
+use super::forecast::Forecast;
 use super::stack::{Slot, Stack, holds_key, holds_value};
 use super::userdata::{Kind, Owner};
 use crate::document::Document;
-use crate::format::{Error, Item, Key, Reader, Shape};
+use crate::format::{Error, Item, Key, Reader, RecordSizes};
 
 /// Every function that reads takes these arguments first.
 pub const STORE: Slot = 1;
-/// The keys of each narrow shape as a Lua list, by the shape's id plus one.
-pub const KEY_LISTS: Slot = 2;
+/// What Lua has of each narrow shape. See `shapes.lua`.
+pub const SHAPES: Slot = 2;
 /// `resolve(path, table or nil) -> proxy`, or `nil` and why not.
 pub const RESOLVE: Slot = 3;
 
-/// Tables of up to this many entries are filled at once.
-pub const NARROW: usize = 48;
+/// The arguments of a constructor, and the calls that make one of them.
+const SLOTS_PER_LEVEL: Slot = NARROW as Slot + 20;
 
 #[derive(Default)]
 pub struct Store {
@@ -27,6 +29,9 @@ pub struct Store {
     readers: Cell<u32>,
     /// The heap that blobs made from it may keep alive.
     lent: Cell<usize>,
+    pub sizes: RecordSizes,
+    pub uses: ShapeUses,
+    pub forecast: Forecast,
 }
 
 impl Kind for Store {
@@ -87,6 +92,8 @@ pub struct Reading<'s> {
     pub reader: Reader<'s>,
     pub document: &'s Rc<Document>,
     pub store: &'s Store,
+    /// The slots up to here are reserved.
+    room: Cell<Slot>,
 }
 
 /// Runs `work`, which returns its number of results. A fault makes the results `nil, cause`.
@@ -98,7 +105,7 @@ pub fn read(stack: Stack, work: impl FnOnce(&Reading<'_>) -> Result<c_int, Fault
     let result = match unsafe { &*store.document.get() } {
         None => Err(Error::Unreadable("the file was unloaded in the middle of a read").into()),
         Some(document) => match document.reader() {
-            Ok(reader) => work(&Reading { stack, reader, document, store }),
+            Ok(reader) => work(&Reading { stack, reader, document, store, room: Cell::new(0) }),
             Err(error) => Err(error.into()),
         },
     };
@@ -112,6 +119,19 @@ pub fn read(stack: Stack, work: impl FnOnce(&Reading<'_>) -> Result<c_int, Fault
 }
 
 impl<'s> Reading<'s> {
+    /// Reserves what one more level of tables may push, and returns the top.
+    #[inline(always)]
+    pub fn make_room(&self) -> Result<Slot, Fault> {
+        let top = self.stack.top();
+        if top + SLOTS_PER_LEVEL > self.room.get() {
+            if !self.stack.reserve(2 * SLOTS_PER_LEVEL) {
+                return Err(Error::Unreadable("not enough memory").into());
+            }
+            self.room.set(top + 2 * SLOTS_PER_LEVEL);
+        }
+        Ok(top)
+    }
+
     /// Pushes any item but a table. `holder` is the table that it is for, if `resolve` should know.
     #[inline(always)]
     pub fn push_leaf(&self, item: Item<'s>, holder: Option<Slot>) -> Result<(), Fault> {
@@ -162,30 +182,5 @@ impl<'s> Reading<'s> {
             _ => self.stack.push_key(key),
         }
         Ok(())
-    }
-
-    /// Pushes the list of a narrow shape's keys, which is made only once. Returns the weight made.
-    #[inline]
-    pub fn push_key_list(&self, shape: &Shape) -> Result<u64, Fault> {
-        self.stack.raw_get_at(KEY_LISTS, shape.id as usize + 1);
-        if self.stack.is_table(-1) { Ok(0) } else { self.make_key_list(shape) }
-    }
-
-    #[inline(never)]
-    fn make_key_list(&self, shape: &Shape) -> Result<u64, Fault> {
-        let stack = self.stack;
-        stack.pop(1);
-        stack.push_table(shape.keys.count, 0);
-        let (mut previous, mut weight) = (None, 0);
-        for (position, item) in shape.keys.items(&self.reader, 0)?.enumerate() {
-            let key = self.reader.key(shape, item?)?;
-            shape.check_order(previous.replace(key), key)?;
-            weight += self.reader.leaf_weight(item?)?;
-            self.push_key(key)?;
-            stack.raw_set_at(-2, position + 1);
-        }
-        stack.push_copy(-1);
-        stack.raw_set_at(KEY_LISTS, shape.id as usize + 1);
-        Ok(weight)
     }
 }

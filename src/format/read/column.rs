@@ -44,13 +44,13 @@ impl Column {
             Layout::Tagged
         };
         // A count that the file has no room for must not size an allocation.
-        if count > MAX_ENTRIES || !is_packed && count > cursor.reader.body_len - cursor.at {
+        if count > MAX_ENTRIES || !is_packed && count > cursor.reader.body.len() - cursor.at {
             return Err(cursor.malformed());
         }
         Ok(Self { count, owner, at: cursor.at, layout })
     }
 
-    #[cold]
+    #[inline(always)]
     pub fn malformed(&self) -> Error {
         Error::Malformed { at: HEADER_LEN + self.at }
     }
@@ -71,11 +71,18 @@ impl Column {
             }
             _ => (self.at, 0),
         };
-        let mut items = Items { cursor: reader.cursor(at), column: *self, position: first };
-        if first < position {
-            items.skip_to(position)?;
-        }
-        Ok(items)
+        let items = Items { cursor: reader.cursor(at), column: *self, position: first };
+        if first < position { items.skip_to(position) } else { Ok(items) }
+    }
+
+    /// All the items, through the cursor that has just read the column's head.
+    #[inline(always)]
+    pub(super) fn items_after<'r, 'a>(self, cursor: Cursor<'r, 'a>) -> Items<'r, 'a> {
+        let cursor = match self.layout {
+            Layout::Packed { numbers, .. } => cursor.reader.cursor(numbers.at),
+            _ => cursor,
+        };
+        Items { cursor, column: self, position: 0 }
     }
 
     pub fn get<'a>(&self, reader: &Reader<'a>, position: usize) -> Result<Item<'a>, Error> {
@@ -91,6 +98,7 @@ impl Column {
     }
 
     /// Whether the column is known to hold nothing but numbers.
+    #[inline]
     pub fn is_numeric(&self) -> bool {
         let is_number = |kind| kind != packed::TABLE && kind != packed::SHARED_STRING;
         matches!(self.layout, Layout::Packed { kind, .. } if is_number(kind))
@@ -105,16 +113,28 @@ pub struct Items<'r, 'a> {
 
 impl<'a> Items<'_, 'a> {
     #[inline(never)]
-    fn skip_to(&mut self, position: usize) -> Result<(), Error> {
+    fn skip_to(mut self, position: usize) -> Result<Self, Error> {
         while self.position < position {
             self.read()?;
         }
-        Ok(())
+        Ok(self)
+    }
+
+    /// Whether the column is known to hold nothing but numbers.
+    #[inline]
+    pub fn are_numeric(&self) -> bool {
+        self.column.is_numeric()
     }
 
     /// Where the next item starts, as an offset in the body. In a packed column it does not move.
     pub fn offset(&self) -> usize {
         self.cursor.at
+    }
+
+    /// The position of the item that was read last, or that failed to be.
+    #[inline]
+    pub fn last_position(&self) -> Option<usize> {
+        self.position.checked_sub(1)
     }
 
     /// The next item. Reading past the last is an error.
@@ -143,7 +163,7 @@ impl<'a> Items<'_, 'a> {
 impl<'a> Iterator for Items<'_, 'a> {
     type Item = Result<Item<'a>, Error>;
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<Self::Item> {
         (self.position < self.column.count).then(|| self.read())
     }

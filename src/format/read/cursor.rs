@@ -2,7 +2,6 @@
 
 use super::{Item, Reader};
 use crate::format::error::Error;
-use crate::format::header::HEADER_LEN;
 use crate::format::wire::{EMPTY_TABLE_AT, POWERS_OF_TEN, is_bit_width, tag};
 
 /// A stored size. One that does not fit is out of bounds in any case.
@@ -17,43 +16,80 @@ pub fn index(stored: u64) -> u32 {
     u32::try_from(stored).unwrap_or(u32::MAX)
 }
 
-/// Moves forwards only.
+/// A range of tags. Matching on the ranges themselves would compile to a chain of comparisons.
+#[derive(Clone, Copy)]
+enum Family {
+    SmallInt,
+    ShortString,
+    CommonString,
+    NearTable,
+    Positive,
+    Negative,
+    String,
+    SharedString,
+    TableBack,
+    TableAt,
+    Decimal,
+    Single,
+}
+
+impl Family {
+    /// For each 8 tags: every range starts at a multiple of that.
+    const OF_TAGS: [Self; 32] = {
+        let mut families = [Self::Single; 32];
+        let mut group = 0;
+        while group < families.len() {
+            families[group] = match group as u8 * 8 {
+                tag::SMALL_INT..tag::SHORT_STRING => Self::SmallInt,
+                tag::SHORT_STRING..tag::COMMON_STRING => Self::ShortString,
+                tag::COMMON_STRING..tag::NEAR_TABLE => Self::CommonString,
+                tag::NEAR_TABLE..tag::POSITIVE => Self::NearTable,
+                tag::POSITIVE..tag::NEGATIVE => Self::Positive,
+                tag::NEGATIVE..tag::STRING => Self::Negative,
+                tag::STRING..tag::SHARED_STRING => Self::String,
+                tag::SHARED_STRING..tag::TABLE_BACK => Self::SharedString,
+                tag::TABLE_BACK..tag::TABLE_AT => Self::TableBack,
+                tag::TABLE_AT..tag::DECIMAL => Self::TableAt,
+                tag::DECIMAL..tag::NULL => Self::Decimal,
+                tag::NULL.. => Self::Single,
+            };
+            group += 1;
+        }
+        families
+    };
+}
+
+/// Moves forwards only. No method lends it to a function that is not inlined, so it can live in
+/// registers.
 #[derive(Clone, Copy)]
 pub struct Cursor<'r, 'a> {
     pub reader: &'r Reader<'a>,
     pub at: usize,
-    /// The bytes from `at` up to here are verified.
-    checked: usize,
+    /// A start of the body that is verified from `at` on, so one comparison checks for both.
+    checked: &'a [u8],
 }
 
 impl<'r, 'a> Cursor<'r, 'a> {
     #[inline]
     pub fn new(reader: &'r Reader<'a>, at: usize) -> Self {
-        let checked = if reader.verified.remaining.get() == 0 { reader.body_len } else { 0 };
+        let checked = if reader.verified.remaining.get() == 0 { reader.body } else { &[] };
         Self { reader, at, checked }
     }
 
-    #[cold]
-    pub fn malformed(&self) -> Error {
-        Error::Malformed { at: HEADER_LEN + self.at.min(self.reader.body_len) }
-    }
-
     #[inline(always)]
-    fn need(&mut self, len: usize) -> Result<(), Error> {
-        if self.at.saturating_add(len) > self.checked {
-            self.checked = self.reader.verify(self.at, len)?;
-        }
-        Ok(())
+    pub fn malformed(&self) -> Error {
+        self.reader.malformed(self.at)
     }
 
-    /// The next 8 bytes, of which only the first `len` are verified.
+    /// The next 8 bytes, of which only the first `len` count.
     #[inline(always)]
     fn peek(&mut self, len: usize) -> Result<u64, Error> {
-        self.need(len)?;
-        match self.reader.bytes.get(self.at..).and_then(<[u8]>::first_chunk) {
-            Some(word) => Ok(u64::from_le_bytes(*word)),
-            None => Err(self.malformed()),
+        if let Some(word) = self.checked.get(self.at..).and_then(<[u8]>::first_chunk) {
+            return Ok(u64::from_le_bytes(*word));
         }
+        self.checked = self.reader.verify(self.at, len)?;
+        let word = self.reader.bytes.get(self.at..).and_then(<[u8]>::first_chunk);
+        word.map(|word| u64::from_le_bytes(*word)).ok_or_else(|| self.malformed())
     }
 
     /// An unsigned number of 1 to 8 bytes.
@@ -66,21 +102,33 @@ impl<'r, 'a> Cursor<'r, 'a> {
 
     #[inline(always)]
     pub fn byte(&mut self) -> Result<u8, Error> {
-        Ok(self.uint(1)? as u8)
+        if self.at >= self.checked.len() {
+            self.checked = self.reader.verify(self.at, 1)?;
+        }
+        let byte = *self.checked.get(self.at).ok_or_else(|| self.malformed())?;
+        self.at += 1;
+        Ok(byte)
     }
 
     #[inline(always)]
     fn take(&mut self, len: usize) -> Result<&'a [u8], Error> {
-        self.need(len)?;
-        let start = self.at;
-        self.at += len;
-        self.reader.bytes.get(start..self.at).ok_or_else(|| self.malformed())
+        let end = self.at.saturating_add(len);
+        if end > self.checked.len() {
+            self.checked = self.reader.verify(self.at, len)?;
+        }
+        let taken = self.checked.get(self.at..end).ok_or_else(|| self.malformed())?;
+        self.at = end;
+        Ok(taken)
     }
 
     #[inline(always)]
     pub fn varint(&mut self) -> Result<u64, Error> {
-        let mut number = 0;
-        let mut shift = 0;
+        let first = self.byte()?;
+        if first < 0x80 {
+            return Ok(first.into());
+        }
+        let mut number = u64::from(first & 0x7F);
+        let mut shift = 7;
         while shift < 64 {
             let byte = self.byte()?;
             number |= u64::from(byte & 0x7F) << shift;
@@ -92,20 +140,20 @@ impl<'r, 'a> Cursor<'r, 'a> {
         Err(self.malformed())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn string(&mut self) -> Result<&'a [u8], Error> {
         let len = size(self.varint()?);
         self.take(len)
     }
 
     /// Steps over a width and `count` fields of that width, without touching them.
-    #[inline]
+    #[inline(always)]
     pub fn bits(&mut self, count: usize) -> Result<Bits, Error> {
         let width = self.byte()?;
         let bits = Bits { at: self.at, width };
         let len = (count as u64).saturating_mul(width.into()).div_ceil(8);
         self.at = self.at.saturating_add(size(len));
-        if !is_bit_width(width.into()) || self.at > self.reader.body_len {
+        if !is_bit_width(width.into()) || self.at > self.reader.body.len() {
             return Err(self.malformed());
         }
         Ok(bits)
@@ -133,42 +181,41 @@ impl<'r, 'a> Cursor<'r, 'a> {
         let tag = self.byte()?;
         let width = (tag & 7) + 1;
         let back = |distance: u64| (owner as u64).checked_sub(distance).unwrap_or(u64::MAX);
-        Ok(match tag {
-            tag::SMALL_INT..tag::SHORT_STRING => Item::Int(tag.into()),
-            tag::SHORT_STRING..tag::COMMON_STRING => {
-                Item::Str(self.take((tag - tag::SHORT_STRING).into())?)
-            }
-            tag::COMMON_STRING..tag::NEAR_TABLE => Item::Shared((tag - tag::COMMON_STRING).into()),
-            tag::NEAR_TABLE..tag::POSITIVE => {
-                self.child(back(u64::from(tag - tag::NEAR_TABLE) + 1), owner)?
-            }
-            tag::POSITIVE..tag::NEGATIVE => Item::Int(self.uint(width)? as i64),
-            tag::NEGATIVE..tag::STRING => Item::Int(!self.uint(width)? as i64),
-            tag::STRING..tag::SHARED_STRING => {
+        Ok(match Family::OF_TAGS[usize::from(tag >> 3)] {
+            Family::SmallInt => Item::Int(tag.into()),
+            Family::ShortString => Item::Str(self.take((tag - tag::SHORT_STRING).into())?),
+            Family::CommonString => Item::Shared((tag - tag::COMMON_STRING).into()),
+            Family::NearTable => self.child(back(u64::from(tag - tag::NEAR_TABLE) + 1), owner)?,
+            Family::Positive => Item::Int(self.uint(width)? as i64),
+            Family::Negative => Item::Int(!self.uint(width)? as i64),
+            Family::String => {
                 let len = size(self.uint(width)?);
                 Item::Str(self.take(len)?)
             }
-            tag::SHARED_STRING..tag::TABLE_BACK => Item::Shared(index(self.uint(width)?)),
-            tag::TABLE_BACK..tag::TABLE_AT => {
+            Family::SharedString => Item::Shared(index(self.uint(width)?)),
+            Family::TableBack => {
                 let distance = self.uint(width)?;
                 self.child(back(distance), owner)?
             }
-            tag::TABLE_AT..tag::DECIMAL => {
+            Family::TableAt => {
                 let at = self.uint(width)?;
                 self.child(at, owner)?
             }
-            tag::DECIMAL..tag::NULL => {
+            Family::Decimal => {
                 let digits = unzigzag(self.uint((tag & 3) + 1)?);
                 Item::Float(digits as f64 / POWERS_OF_TEN[usize::from(tag - tag::DECIMAL) / 4])
             }
-            tag::NULL => Item::Null,
-            tag::FALSE => Item::Bool(false),
-            tag::TRUE => Item::Bool(true),
-            tag::FLOAT32 => float32(self.uint(4)?),
-            tag::FLOAT64 => float64(self.uint(8)?),
-            tag::EMPTY_TABLE => self.child(EMPTY_TABLE_AT as u64, owner)?,
-            tag::BLOB => Item::Blob(index(self.varint()?)),
-            tag::REFERENCE => Item::Ref(index(self.varint()?)),
+            Family::Single => match tag {
+                tag::NULL => Item::Null,
+                tag::FALSE => Item::Bool(false),
+                tag::TRUE => Item::Bool(true),
+                tag::FLOAT32 => float32(self.uint(4)?),
+                tag::FLOAT64 => float64(self.uint(8)?),
+                tag::EMPTY_TABLE => self.child(EMPTY_TABLE_AT as u64, owner)?,
+                tag::BLOB => Item::Blob(index(self.varint()?)),
+                tag::REFERENCE => Item::Ref(index(self.varint()?)),
+                _ => return Err(self.malformed()),
+            },
         })
     }
 }

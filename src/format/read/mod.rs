@@ -2,6 +2,7 @@
 
 mod column;
 mod cursor;
+mod outline;
 mod table;
 mod walk;
 
@@ -10,7 +11,8 @@ use std::ops::Range;
 
 pub use column::{Column, Items};
 use cursor::{Bits, Cursor, size};
-pub use table::{Shape, StoredTable};
+pub use outline::{COMMON_SHAPES, Outline, RecordSizes};
+pub use table::{Keys, Shape, StoredTable};
 
 use super::error::Error;
 use super::header::{HEADER_LEN, Header};
@@ -54,7 +56,7 @@ impl Verified {
 pub struct Reader<'a> {
     /// The body and the checksums after it, which leave room for an 8-byte load anywhere.
     bytes: &'a [u8],
-    body_len: usize,
+    body: &'a [u8],
     records_at: usize,
     header: &'a Header,
     verified: &'a Verified,
@@ -65,8 +67,8 @@ impl<'a> Reader<'a> {
     #[inline]
     pub fn new(file: &'a [u8], header: &'a Header, verified: &'a Verified) -> Self {
         let bytes = file.get(HEADER_LEN..).unwrap_or_default();
-        let body_len = size(header.0.body_len).min(bytes.len());
-        Self { bytes, body_len, records_at: size(header.records_at()), header, verified }
+        let body = &bytes[..size(header.0.body_len).min(bytes.len())];
+        Self { bytes, body, records_at: size(header.records_at()), header, verified }
     }
 
     pub fn header(&self) -> &'a Header {
@@ -96,7 +98,7 @@ impl<'a> Reader<'a> {
         let mut record = self.record(first, fields.blobs, index)?;
         let start = size(record.varint()?.saturating_add(fields.blobs_at));
         let end = start.saturating_add(size(record.varint()?));
-        if end > self.body_len {
+        if end > self.body.len() {
             return Err(record.malformed());
         }
         Ok(HEADER_LEN + start..HEADER_LEN + end)
@@ -108,11 +110,11 @@ impl<'a> Reader<'a> {
     }
 
     pub fn verify_blocks(&self) -> Result<(), Error> {
-        self.verify(0, self.body_len).map(drop)
+        self.verify(0, self.body.len()).map(drop)
     }
 
     /// A string of either kind.
-    #[inline]
+    #[inline(always)]
     pub fn string(&self, item: Item<'a>) -> Result<Option<&'a [u8]>, Error> {
         match item {
             Item::Str(text) => Ok(Some(text)),
@@ -122,7 +124,7 @@ impl<'a> Reader<'a> {
     }
 
     /// An item of the key column of `shape`, as a key.
-    #[inline]
+    #[inline(always)]
     pub fn key(&self, shape: &Shape, item: Item<'a>) -> Result<Key<'a>, Error> {
         let key = match item {
             Item::Int(int) => Some(Key::Int(int)),
@@ -138,8 +140,13 @@ impl<'a> Reader<'a> {
         Cursor::new(self, at)
     }
 
+    #[cold]
+    fn malformed(&self, at: usize) -> Error {
+        Error::Malformed { at: HEADER_LEN + at.min(self.body.len()) }
+    }
+
     /// A cursor on record `index` of the `count` whose directory entries start at `first`.
-    #[inline]
+    #[inline(always)]
     fn record(&self, first: u64, count: u32, index: u32) -> Result<Cursor<'_, 'a>, Error> {
         if index >= count {
             return Err(Error::Malformed { at: HEADER_LEN });
@@ -149,15 +156,15 @@ impl<'a> Reader<'a> {
         Ok(self.cursor(size(offset).saturating_add(self.records_at)))
     }
 
-    /// Checks the blocks under `len` bytes at `at`, and returns how far the checked bytes reach.
+    /// Checks the blocks under `len` bytes at `at`, and returns the body up to their end.
     #[inline(never)]
-    fn verify(&self, at: usize, len: usize) -> Result<usize, Error> {
+    fn verify(&self, at: usize, len: usize) -> Result<&'a [u8], Error> {
         let end = at.saturating_add(len);
-        if end > self.body_len {
-            return Err(Error::Malformed { at: HEADER_LEN + at.min(self.body_len) });
+        if end > self.body.len() {
+            return Err(self.malformed(at));
         }
         if self.verified.remaining.get() == 0 {
-            return Ok(self.body_len);
+            return Ok(self.body);
         }
         let past = end.div_ceil(BLOCK);
         for index in at / BLOCK..past {
@@ -168,14 +175,14 @@ impl<'a> Reader<'a> {
                 self.verified.remaining.update(|count| count - 1);
             }
         }
-        Ok((past * BLOCK).min(self.body_len))
+        Ok(&self.body[..(past * BLOCK).min(self.body.len())])
     }
 
     #[inline(never)]
     fn check_block(&self, index: usize) -> Result<(), Error> {
         let start = index * BLOCK;
-        let block = &self.bytes[start..(start + BLOCK).min(self.body_len)];
-        let stored_at = self.body_len + index * CHECKSUM;
+        let block = &self.bytes[start..(start + BLOCK).min(self.body.len())];
+        let stored_at = self.body.len() + index * CHECKSUM;
         let computed = block_checksum(self.header.0.content_id, index, block);
         if self.bytes.get(stored_at..stored_at + CHECKSUM) == Some(&computed[..]) {
             Ok(())

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use super::column::Column;
+use super::column::{Column, Items};
 use super::cursor::{Bits, index, size};
 use super::{Item, Reader};
 use crate::format::error::Error;
@@ -44,6 +44,27 @@ pub struct StoredTable {
     /// `None` for a list.
     pub shape: Option<Shape>,
     pub values: Column,
+}
+
+/// The keys of a table, in iteration order.
+pub struct Keys<'r, 'a> {
+    reader: &'r Reader<'a>,
+    position: usize,
+    shaped: Option<(&'r Shape, Items<'r, 'a>)>,
+}
+
+impl<'a> Keys<'_, 'a> {
+    /// The next key, which must exist.
+    #[inline(always)]
+    pub fn read(&mut self) -> Result<Key<'a>, Error> {
+        self.position += 1;
+        match &mut self.shaped {
+            Some((shape, items)) if self.position > shape.len => {
+                self.reader.key(shape, items.read()?)
+            }
+            _ => Ok(Key::Int(self.position as i64)),
+        }
+    }
 }
 
 impl<'a> Reader<'a> {
@@ -96,6 +117,19 @@ impl<'a> Reader<'a> {
 
     pub fn get(&self, table: &StoredTable, key: Key<'_>) -> Result<Option<Item<'a>>, Error> {
         self.find(table, key)?.map(|position| table.values.get(self, position)).transpose()
+    }
+
+    /// The keys from `position` on, which counts from 0.
+    #[inline]
+    pub fn keys<'r>(
+        &'r self,
+        table: &'r StoredTable,
+        position: usize,
+    ) -> Result<Keys<'r, 'a>, Error> {
+        let start = |shape: &'r Shape| {
+            shape.keys.items(self, position.saturating_sub(shape.len)).map(|items| (shape, items))
+        };
+        Ok(Keys { reader: self, position, shaped: table.shape.as_ref().map(start).transpose()? })
     }
 
     /// The key at `position` in iteration order, from 0.

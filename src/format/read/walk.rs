@@ -56,6 +56,7 @@ impl Measure<'_, '_> {
 
 impl<'a> Reader<'a> {
     /// What an item that is no table weighs beside its entry.
+    #[inline(always)]
     pub fn leaf_weight(&self, item: Item<'a>) -> Result<u64, Error> {
         Ok(match item {
             Item::Blob(_) => BLOB_WEIGHT,
@@ -66,7 +67,7 @@ impl<'a> Reader<'a> {
 
     /// Reads every value below the table at `at`, and refuses one too deep or too large to copy.
     pub fn check_copyable(&self, at: usize) -> Result<(), Error> {
-        let limit = max_weight(self.body_len);
+        let limit = max_weight(self.body.len());
         Measure { reader: self, tables: AHashMap::new(), limit }.table(at, 0).map(drop)
     }
 

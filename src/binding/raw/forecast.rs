@@ -1,0 +1,47 @@
+//! Guesses which tables will be read, from the forms of those that were.
+
+use std::cell::Cell;
+
+use crate::format::Outline;
+
+/// Each table that is read lets some of its form be warmed early, which bounds the waste: none for
+/// the first, then twice as many each time, up to this.
+const MOST_EARNED: u8 = 64;
+
+const FORMS: usize = 64;
+
+#[derive(Default)]
+struct Form {
+    earned: Cell<u8>,
+    credit: Cell<u8>,
+}
+
+pub struct Forecast([Form; FORMS]);
+
+impl Default for Forecast {
+    fn default() -> Self {
+        Self(std::array::from_fn(|_| Form::default()))
+    }
+}
+
+impl Forecast {
+    #[inline]
+    pub fn note_read(&self, table: Outline) {
+        let Form { earned, credit } = self.form(table);
+        credit.update(|credit| credit.saturating_add(earned.get()));
+        earned.update(|earned| (earned * 2).clamp(4, MOST_EARNED));
+    }
+
+    /// Whether `table` may be warmed before it is read.
+    #[inline]
+    pub fn take(&self, table: Outline) -> bool {
+        let credit = &self.form(table).credit;
+        credit.replace(credit.get().saturating_sub(1)) > 0
+    }
+
+    /// A form is a shape, or a list's length. Rare ones share a count.
+    #[inline]
+    fn form(&self, table: Outline) -> &Form {
+        &self.0[table.shape.map_or(table.len.min(7), |id| id as usize + 8) % FORMS]
+    }
+}
