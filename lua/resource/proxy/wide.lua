@@ -72,28 +72,43 @@ return function(source, proxy, at)
   local store = source.store
   local length, count = check(proxy, nil, core.measure(store, at))
   local unfilled, expected, ahead = count, 0, 1
-  local reads_until_whole = count > MAX_WHOLE and math.huge or count <= 64 and 1 or count / 4
+  local reads_until_whole = count > MAX_WHOLE and math.huge
+    or count <= 64 and 1
+    or math.floor(count / 4)
   local absent, absent_count = NONE, MAX_ABSENT
 
   ---@param cache table
+  ---@param key any What was read.
   ---@param position integer
   ---@param how_many integer
-  ---@return integer?, string?
-  local function fill(cache, position, how_many)
-    local added, cause = source:run(fill_range, proxy, at, cache, position, how_many)
-    unfilled = unfilled - (added or 0)
+  local function fill(cache, key, position, how_many)
+    local added, past = source:run(fill_range, proxy, at, cache, position, how_many)
+    if not added then
+      check(proxy, key, added, past)
+    end
+    unfilled, expected = unfilled - added, past
     if unfilled == 0 then
       setmetatable(cache, nil)
     end
-    return added, cause
+  end
+
+  ---Entries that cannot be read are left for the reads that ask for them.
+  ---@param cache table
+  local function fill_whole(cache)
+    local position = 1
+    while position <= count do
+      local added, past = source:run(fill_range, proxy, at, cache, position, count)
+      unfilled, position = unfilled - (added or 0), added and past or position + 1
+    end
+    if unfilled == 0 then
+      setmetatable(cache, nil)
+    end
   end
 
   ---@param key any
   ---@return integer|false
-  local function position_of(key)
-    if type(key) == "number" and key >= 1 and key <= length and key % 1 == 0 then
-      return key
-    elseif count == length or absent[key] or key == nil or key ~= key then
+  local function find_keyed(key)
+    if count == length or absent[key] or key == nil or key ~= key then
       return false
     end
     local position = check(proxy, key, find(store, at, key))
@@ -111,18 +126,20 @@ return function(source, proxy, at)
   ---@return any
   local function miss(cache, key)
     reads_until_whole = reads_until_whole - 1
-    if reads_until_whole <= 0 then
-      reads_until_whole = math.huge
-      fill(cache, 1, count)
+    if reads_until_whole == 0 then
+      fill_whole(cache)
     end
-    local position = position_of(key)
-    if position then
-      ahead = position == expected and math.min(ahead * 2, MAX_AHEAD) or 1
-      expected = position + ahead
-      check(proxy, key, fill(cache, position, ahead))
-      return rawget(cache, key)
+    local is_listed = type(key) == "number" and key >= 1 and key <= length and key % 1 == 0
+    local position = is_listed and key or find_keyed(key)
+    if not position then
+      return nil
+    elseif position ~= expected then
+      ahead = 1
+    elseif ahead < MAX_AHEAD then
+      ahead = ahead * 2
     end
-    return nil
+    fill(cache, key, position, ahead)
+    return rawget(cache, key)
   end
 
   local pairs = count == length and metatables.list_pairs or chunked_pairs(source, at)

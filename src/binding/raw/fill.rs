@@ -6,6 +6,7 @@
 use std::ffi::c_int;
 
 use super::build::{self, Entry, NARROW, Part, Values};
+use super::forecast::Outlook;
 use super::proxy::{Linked, node, push_proxy};
 use super::stack::{Slot, Stack};
 use super::store::{Fault, Reading, SHAPES, read};
@@ -48,6 +49,8 @@ struct Parent<'r, 's> {
     /// How many more proxies may be warmed early, and how many levels down.
     early: usize,
     levels: usize,
+    /// Whether further children would be cold now, but might be warm if they were made later.
+    should_pause: bool,
 }
 
 /// The proxy of a [`Parent`], whose own node is made for its first child.
@@ -76,7 +79,7 @@ impl<'r, 's> Parent<'r, 's> {
         let kids = has_kids.then_some(linked.node + 3);
         let early = if stack.is_table(WARM) { MAX_EARLY } else { 0 };
         let (owner, last) = (Owner::Read(linked), linked.node + 2);
-        Self { reading, owner, kids, last, early, levels: MAX_EARLY_DEPTH }
+        Self { reading, owner, kids, last, early, levels: MAX_EARLY_DEPTH, should_pause: false }
     }
 
     #[inline]
@@ -160,20 +163,24 @@ impl<'r, 's> Parent<'r, 's> {
             let Ok((table, items)) = reading.reader.outline(at, &reading.store.sizes) else {
                 return false;
             };
-            if !is_narrow(table, &items) || !reading.store.forecast.take(table) {
+            let outlook = is_narrow(table, &items).then(|| reading.store.forecast.take(table));
+            if outlook != Some(Outlook::Likely) {
+                self.should_pause |= outlook == Some(Outlook::Undecided);
                 return false;
             }
             stack.push_nil();
             let owner = Owner::Early { above, own: top + 1, has_node: false };
             let mut child = Self { owner, kids: None, levels: self.levels - 1, ..*self };
             let is_filled = child.push_metatable(top + 1, table, items).is_ok();
-            (self.early, own) = (child.early, child.own_node());
+            (self.early, self.should_pause) = (child.early, child.should_pause);
+            own = child.own_node();
             if !is_filled {
                 return false;
             }
             remember(stack, own, at);
         }
         self.early = self.early.saturating_sub(1);
+        self.should_pause |= self.early == 0;
         push_proxy(stack, own.unwrap_or(above), key);
         stack.push_copy(-2);
         stack.set_metatable(-2);
@@ -328,9 +335,10 @@ pub fn fill(stack: Stack) -> c_int {
     })
 }
 
-/// `fill_range(<the arguments of fill>, cache, position, count) -> how many were added`
+/// `fill_range(<the arguments of fill>, cache, position, count) -> entries added, next position`
 ///
-/// Only a fault in the entry at `position` is reported. Later ones are left out.
+/// Only a fault in the entry at `position` is reported. Later ones are left out. While it warms
+/// children early, it may stop short.
 pub fn fill_range(stack: Stack) -> c_int {
     const CACHE: Slot = AT + 1;
     let first = stack.size(CACHE + 1).saturating_sub(1);
@@ -344,7 +352,7 @@ pub fn fill_range(stack: Stack) -> c_int {
         let mut keys = reader.keys(&table, first)?;
         let mut items = table.values.items(reader, first)?;
         let mut top = reading.make_room()?;
-        let mut added = 0;
+        let (mut added, mut past) = (0, first);
         for position in first..end.min(table.values.count) {
             let (key, item) = match keys.read().and_then(|key| Ok((key, items.read()?))) {
                 Ok(entry) => entry,
@@ -356,13 +364,17 @@ pub fn fill_range(stack: Stack) -> c_int {
                 Err(fault) if position == first => return Err(fault),
                 Err(_) => stack.set_top(top),
             }
-            if let (Item::Ref(_), &Owner::Read(linked)) = (item, &parent.owner) {
+            past += 1;
+            if parent.should_pause {
+                break;
+            } else if let (Item::Ref(_), &Owner::Read(linked)) = (item, &parent.owner) {
                 // Resolving it may have given the node a registry of children.
                 parent = Parent { early: parent.early, ..Parent::new(reading, linked) };
                 top = reading.make_room()?;
             }
         }
         stack.push_size(added);
-        Ok(1)
+        stack.push_size(past + 1);
+        Ok(2)
     })
 }

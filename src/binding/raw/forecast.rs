@@ -16,6 +16,14 @@ struct Form {
     credit: Cell<u8>,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Outlook {
+    Likely,
+    /// The credit has just run out. Whether this table is read will tell about the next ones.
+    Undecided,
+    Unlikely,
+}
+
 pub struct Forecast([Form; FORMS]);
 
 impl Default for Forecast {
@@ -32,11 +40,15 @@ impl Forecast {
         earned.update(|earned| (earned * 2).clamp(4, MOST_EARNED));
     }
 
-    /// Whether `table` may be warmed before it is read.
+    /// Whether `table` is worth warming before it is read.
     #[inline]
-    pub fn take(&self, table: Outline) -> bool {
+    pub fn take(&self, table: Outline) -> Outlook {
         let credit = &self.form(table).credit;
-        credit.replace(credit.get().saturating_sub(1)) > 0
+        match credit.replace(credit.get().saturating_sub(1)) {
+            0 => Outlook::Unlikely,
+            1 => Outlook::Undecided,
+            _ => Outlook::Likely,
+        }
     }
 
     /// A form is a shape, or a list's length. Rare ones share a count.
