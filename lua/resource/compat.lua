@@ -82,15 +82,16 @@ function compat.is_collecting()
   return can_tell and is_running == true
 end
 
----The function that `code` returns, unless the host has taken away the means to load it.
+---Whether a constructor makes a table faster than the C API can. LuaJIT copies a template, where
+---the others insert each key. The host may have taken away the means to load one.
+compat.HAS_FAST_CONSTRUCTORS = jit ~= nil and compat.load ~= nil
+
+---The function that `code` returns. LuaJIT interprets it, as its traces would crowd out the host's.
 ---@param code string
----@return function|false
-function compat.compile(code)
-  local is_loaded, chunk = pcall(compat.load --[[@as function]], code, "=[resource]")
-  if not (is_loaded and chunk) then
-    return false
-  elseif jit then
-    -- Its traces would only crowd out the host's.
+---@return function
+function compat.interpreted(code)
+  local chunk = assert(assert(compat.load)(code, "=[resource]"))
+  if jit then
     jit.off(chunk, true)
   end
   return chunk()

@@ -32,7 +32,7 @@ local function compile(keys)
     fields[position] = ('["%s"]=v%d'):format(key:gsub("[^0-9A-Z_a-z]", escape), position)
   end
   local code = "return function(%s) return {%s} end"
-  return compat.compile(code:format(table.concat(parameters, ","), table.concat(fields, ",")))
+  return compat.interpreted(code:format(table.concat(parameters, ","), table.concat(fields, ",")))
 end
 
 local MAKING = {}
@@ -44,7 +44,7 @@ function MAKING.__index(parts, slot)
   local part = (slot - 1) % PAIRS + 1
   local keys = rawget(parts, slot - part + KEYS)
   if part == CONSTRUCTOR then
-    parts[slot] = keys ~= nil and compile(keys)
+    parts[slot] = compat.HAS_FAST_CONSTRUCTORS and keys ~= nil and compile(keys)
   else
     parts[slot] = metatables.keyed_pairs(keys[0] or 0, function()
       return keys
