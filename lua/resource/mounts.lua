@@ -190,16 +190,14 @@ end
 ---@param dir? string
 ---@return string[]
 function mounts.list(manager, dir)
-  dir = dir == nil and "" or dir
-  arguments.check("list", "the folder", dir, arguments.STRING)
+  local folder = dir == nil and "" or dir --[[@as string]]
+  arguments.check("list", "the folder", folder, arguments.STRING)
   local recording = manager.recording
   if recording then
     recording.folders = recording.folders or {}
-    recording.folders[dir] = true
+    recording.folders[folder] = true
   end
-  return (
-    errors.check(manager.io:list(manager.host, dir --[[@as string]]))
-  )
+  return (errors.check(manager.io:list(manager.host, folder)))
 end
 
 return mounts

@@ -17,7 +17,7 @@ end
 ---@class resource.LoveOptions
 ---@field root? string The game's folder in which names start.
 ---@field save_directory? boolean Whether its files shadow the game's.
----@field mode? "block"|"async" Of images.
+---@field mode? "block"|"async" # Of images.
 ---@field placeholder? string The path of an image to show instead of the checker.
 ---@field filter? "linear"|"nearest" Of images and fonts; else LÖVE's default filter.
 ---@field wrap? "clamp"|"clampzero"|"repeat"|"mirroredrepeat"
