@@ -116,25 +116,40 @@ impl Namer<'_> {
         };
         let names = cells_in(level, first, last);
         let mut next = first;
-        for (index, cell) in names.iter().enumerate() {
+        let mut rest = names.iter().peekable();
+        while let Some(cell) = rest.next() {
             if next < cell.at.column {
                 self.collect(lower, next, cell.at.column - 1, found)?;
             }
-            let limit = names.get(index + 1).map_or(last, |after| after.at.column - 1);
-            let field = self.named(cell, lower, limit)?;
+            let closer = rest.next_if(|after| self.closes(after, cell));
+            let limit = rest.peek().map_or(last, |after| after.at.column - 1);
+            let field = self.named(cell, closer, lower, limit)?;
             next = field.last.saturating_add(1);
             found.push((field, Some(cell)));
         }
         self.collect(lower, next, last, found)
     }
 
+    /// Whether the two are `[name` and `name]`, which stand for a merged cell under a `##` header.
+    fn closes(&self, closer: &Cell, opener: &Cell) -> bool {
+        let opened = self.grid.word(opener).and_then(|word| word.strip_prefix('['));
+        let closed = self.grid.word(closer).and_then(|word| word.strip_suffix(']'));
+        self.marked && opened.is_some() && opened == closed
+    }
+
     /// The field that `cell` names, which ends at column `limit` or before.
-    fn named(&self, cell: &Cell, lower: &[Row<'_>], limit: u32) -> Result<Field, SyntaxError> {
+    fn named(
+        &self,
+        cell: &Cell,
+        closer: Option<&Cell>,
+        lower: &[Row<'_>],
+        limit: u32,
+    ) -> Result<Field, SyntaxError> {
         if matches!(cell.content, Content::Error(_) | Content::Uncomputed) {
             return Err(self.grid.error_at(cell.at, "the formula for this name has no result"));
         }
         let first = cell.at.column;
-        let last = match self.grid.merges.get(&cell.at) {
+        let last = match closer.map(|it| &it.at).or(self.grid.merges.get(&cell.at)) {
             Some(end) => end.column.clamp(first, limit),
             // A text file cannot merge, so the names below show how far this one reaches.
             None if lower.iter().any(|level| cell_in(level, first).is_some()) => {
@@ -152,6 +167,7 @@ impl Namer<'_> {
         };
         let text = self.grid.text(cell);
         let text = text.trim();
+        let text = text.strip_prefix('[').filter(|_| closer.is_some()).unwrap_or(text);
         let starred = text.strip_prefix('*').filter(|_| self.marked);
         let name = starred.unwrap_or(text).to_owned();
         let named = !(name.is_empty() || self.marked && name.starts_with('#'));

@@ -95,3 +95,13 @@ fn further_levels_nest_and_starred_names_gather_rows() {
     );
     fails(csv("##var,a\n".repeat(17)), &["more levels than the limit"]);
 }
+
+#[test]
+fn brackets_span_columns_under_a_marked_header() {
+    reads(
+        csv("##var,id,[costs,,costs],hp\n,1,5,6,7,8\n,2,9,,,3"),
+        "{ { id = 1, costs = { 5, 6, 7 }, hp = 8 }, { id = 2, costs = { 9 }, hp = 3 } }",
+    );
+    reads(csv("##var,[pos,pos]\n##var,x,y\n,1,2"), "{ { pos = { x = 1, y = 2 } } }");
+    reads(csv("[a,a]\n1,2"), "{ { ['[a'] = 1, ['a]'] = 2 } }");
+}
