@@ -93,8 +93,26 @@ describe("patch", function()
   it("refuses arguments of other kinds", function()
     mentions(error_of(patch, "orc.json", {}), "patch: the value must be")
     mentions(error_of(patch, nil, {}), "patch: the value must be")
-    mentions(error_of(patch, resource.opaque({}), {}), "metatable")
+    mentions(error_of(patch, {}, resource.opaque({})), "metatable")
+    mentions(error_of(patch, resource.ref(orc.stats), {}), "metatable")
     mentions(error_of(patch, orc), "patch: the changes must be")
+  end)
+
+  it("changes an object's own keys in place, and nothing that it inherits", function()
+    local class = { limits = { hp = 99 } }
+    local object = setmetatable({ stats = orc.stats, x = 1 }, { __index = class })
+    assert.equal(object, patch(object, { stats = { hp = 1 }, x = 2 }))
+    assert.same({ 1, 2, 99 }, { object.stats.hp, object.x, object.limits.hp })
+    local entity = setmetatable(resource.instantiate(orc), { __index = class })
+    for _, target in ipairs({ object, entity }) do
+      mentions(error_of(patch, target, { limits = { hp = 1 } }), 'no key "limits"')
+    end
+    assert.equal(99, class.limits.hp)
+  end)
+
+  it("says what to give in place of $ref, or of a value to remove", function()
+    mentions(error_of(patch, orc, { stats = { ["$ref"] = "a.json" } }), "give a proxy")
+    mentions(error_of(patch, orc.tags, { ["$remove"] = { "a" } }), "1 to 3", "not values")
   end)
 
   it("replaces a subtree with a proxy", function()

@@ -5,6 +5,7 @@
 
 local compat = require "resource.compat"
 local references = require "resource.proxy.references"
+local values = require "resource.values"
 
 compat.never_compile()
 
@@ -16,7 +17,10 @@ local drafts = {}
 ---@param original table
 ---@return table draft
 function drafts.open(all, original)
-  all[original] = all[original] or setmetatable({}, { __index = original })
+  -- What an object inherits is shared with others, so it does not count among its keys.
+  all[original] = all[original]
+    or getmetatable(original) and values.shallow_copy(original)
+    or setmetatable({}, { __index = original })
   return all[original]
 end
 

@@ -1,7 +1,7 @@
 -- `patch`: the one way to change data. `docs/patch.md` has the rules.
 
 local drafts = require "resource.patch.drafts"
-local entities = require "resource.prefab.entities"
+local expand = require "resource.proxy.expand"
 local jobs = require "resource.patch.jobs"
 local merge = require "resource.patch.merge"
 local metatables = require "resource.proxy.metatables"
@@ -19,7 +19,7 @@ return function(value, changes)
     patched = is_plain(changes) and on_proxy(value, changes, 0)
   elseif is_plain(value) then
     patched = is_plain(changes) and in_place(value, changes)
-  elseif not entities[value] then
+  elseif type(value) ~= "table" or expand.target_of(value) then
     jobs.refuse_argument("patch", "the value", value)
   end
   if patched then

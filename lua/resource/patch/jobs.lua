@@ -28,6 +28,13 @@ jobs.MAX_DEPTH = 200
 local IS_SCALAR = { boolean = true, number = true, string = true }
 jobs.IS_SCALAR = IS_SCALAR
 
+---A job for the changes that are written at `proxy`.
+---@param proxy resource.Proxy
+---@return resource.Merge
+function jobs.at(proxy)
+  return { file = nodes.file_of(proxy).name, trail = nodes.keys_of(proxy) }
+end
+
 ---A job for changes that a caller gave, and those changes as a runtime table.
 ---@param caller string
 ---@param name string What messages call the argument.
@@ -35,8 +42,7 @@ jobs.IS_SCALAR = IS_SCALAR
 ---@return resource.Merge, table
 function jobs.begin(caller, name, changes)
   if metatables.is_proxy(changes) then
-    local job = { file = nodes.file_of(changes).name, trail = nodes.keys_of(changes) }
-    return job, values.copy_proxy(changes)
+    return jobs.at(changes), values.copy_proxy(changes)
   elseif not metatables.is_plain(changes) then
     jobs.refuse_argument(caller, name, changes)
   end
@@ -113,18 +119,23 @@ end
 ---@param job resource.Merge
 ---@param level table
 ---@param key any
+---@param is_removal? boolean
 ---@return string
-local function hint_for(job, level, key)
+local function hint_for(job, level, key, is_removal)
   local present, text = iteration.keys(level), type(key) == "string" and key or ""
   local near = errors.suggest(key, present)
   if text == "$prefab" and not job.spawn then
     return "; patch makes no entity, but stores one that instantiate has made"
+  elseif text == "$ref" then
+    local in_file = '; a reference has no key beside "$ref"'
+    return job.file and in_file or '; only files have "$ref": give a proxy instead'
   elseif level[text:match("^([^.]+)%.")] ~= nil then
     return "; a key is not a path: nest a table for each level"
   elseif near == "" and text:sub(1, 1) == "$" then
     return errors.suggest(key, { "$set", "$remove", "$prefab" })
   elseif near == "" and present[1] ~= nil and keys.is_list(level) then
-    return ('; the list has the keys 1 to %d, and only "$set" adds one'):format(#present)
+    local remedy = is_removal and '"$remove" takes those, not values' or 'only "$set" adds one'
+    return ("; the list has the keys 1 to %d, and %s"):format(#present, remedy)
   end
   return near
 end
@@ -134,7 +145,7 @@ end
 ---@param key any
 ---@param is_removal? boolean
 function jobs.refuse_absent(job, level, key, is_removal)
-  local hint = hint_for(job, drafts.complete(level), key)
+  local hint = hint_for(job, drafts.complete(level), key, is_removal)
   if hint == "" and not is_removal then
     hint = '; "$set" adds one'
   end
