@@ -91,6 +91,12 @@ describe("check", function()
     mentions(list[#list], "loop.json:b")
   end)
 
+  it("follows a reference to a variant's component", function()
+    box.write("boss.prefab", '{"$prefab": "orc.prefab"}')
+    box.write("save.json", { stats = resource.ref(resource.instantiate("boss.prefab").stats) })
+    assert.is_true(resource.check())
+  end)
+
   it("runs build hooks", function()
     resource.register("json", {
       build = function()
@@ -101,7 +107,7 @@ describe("check", function()
   end)
 
   it("passes over hidden and excluded files", function()
-    box.write_all({ [".git/a.json"] = "{", ["code/main.lua"] = "print(1)" })
+    box.write_all({ [".git/a.json"] = "{", ["~$open.xlsx"] = "me", ["code/main.lua"] = "print(1)" })
     mentions(findings()[1], "code/main.lua", "exclude")
     assert.is_true(resource.check({ exclude = { "code" } }))
     mentions(sandbox.error_of(resource.check, { exlude = {} }), '"exclude"')

@@ -177,6 +177,62 @@ describe("a prefab", function()
     end)
   end)
 
+  it("is never a part of another's overrides, which would lack the rest", function()
+    box.write(
+      "chief.prefab",
+      [[{ "$prefab": "guard.prefab", "weapon": { "damage": { "min": 2 } },
+          "bag": { "items": [{ "gold": 7 }] }, "$set": { "pet": { "legs": 4 } } }]]
+    )
+    mentions(error_of(instantiate, "chief.prefab:weapon.damage"), "overrides of chief.prefab")
+    mentions(error_of(instantiate, { ["$prefab"] = "chief.prefab:weapon" }), "overrides of")
+    assert.equal(7, instantiate("chief.prefab:bag.items.1").gold)
+    assert.equal(4, instantiate('chief.prefab:["$set"].pet').legs)
+    assert.equal(6, instantiate("guard.prefab:weapon").damage.max)
+  end)
+
+  describe("with an integer beyond 2^53", function()
+    before_each(function()
+      box.write(
+        "ship.prefab",
+        [[{ "id": { "guid": 9007199254740993, "n": 1 }, "hull": { "hp": 1 },
+            "parts": [{ "guid": 9007199254740995, "mass": 2 }] }]]
+      )
+      box.write("fast.prefab", '{ "$prefab": "ship.prefab", "hull": { "hp": 2 } }')
+    end)
+
+    it("is made, checked and saved on every Lua, and never rounded", function()
+      for _, name in ipairs({ "ship.prefab", "fast.prefab" }) do
+        local ship = instantiate(name, { hull = { hp = 3 } })
+        assert.same({ 1, 2 }, { ship.id.n, ship.parts[1].mass })
+        assert.same({ ["$prefab"] = name, hull = { hp = 3 } }, resource.to_prefab(ship))
+        if sandbox.HAS_INTEGERS then
+          assert.equal("9007199254740993", tostring(ship.id.guid))
+        else
+          mentions(sandbox.error_reading(ship.id, "guid"), "2^53")
+        end
+      end
+      assert.is_true(resource.check())
+    end)
+
+    if not sandbox.HAS_INTEGERS then
+      it("is refused where its table would have to be copied or merged", function()
+        local ship = instantiate "ship.prefab"
+        mentions(error_of(resource.to_prefab, ship, { as = "ship.prefab" }), "2^53")
+        mentions(error_of(resource.encode, ship), "2^53")
+        for _, text in ipairs({
+          '{ "guid": 9007199254740993 }',
+          '{ "$prefab": "ship.prefab", "id": { "guid": 9007199254740993 } }',
+          '{ "a": { "guid": 9007199254740993, "b": [{ "$prefab": "bow.prefab" }] } }',
+        }) do
+          resource.unload(box.write("odd.prefab", text))
+          mentions(error_of(instantiate, "odd.prefab"), "odd.prefab", "guid", "2^53")
+        end
+        local keyed = box.write("keyed.lua", "return { a = { 1, [9007199254740993] = 2 } }")
+        mentions(error_of(instantiate, keyed), "2^53")
+      end)
+    end
+  end)
+
   describe("with children", function()
     it("makes them fresh for each instance, and shares the rest", function()
       local a, b = instantiate "guard.prefab", instantiate "guard.prefab"

@@ -17,6 +17,7 @@ local resolver = require "resource.prefab.resolver"
 local selection = require "resource.tools.selection"
 local storing = require "resource.patch.storing"
 local types = require "resource.types"
+local views = require "resource.prefab.views"
 
 local attempt = data.attempt
 
@@ -132,7 +133,7 @@ end
 ---@param root resource.Proxy
 local function check_prefabs(self, root)
   local found = {}
-  local job, written = jobs.begin("check", "the prefab", root)
+  local job, written = definitions.read(root)
   job.on_copy = limits.meter(tostring(root))
   function job.report(message)
     found[#found + 1] = errors.without_blame(message)
@@ -229,6 +230,7 @@ end
 ---@return string[]
 function check.files(manager, list, names, listed)
   local bare = data.manager(manager, list)
+  views.attach(bare)
   ---@type resource.Checker
   local self = {
     game = manager,

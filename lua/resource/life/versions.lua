@@ -31,6 +31,7 @@ local versions = {}
 ---@field plain? table<resource.Proxy, table> What `plain` has made of it.
 ---@field has_handles? boolean Whether it has an `unload`, or was made from a file that has.
 ---@field plans? table<resource.Plan, true> Those of its prefabs, which last as long as it does.
+---@field uncopied? table<resource.Proxy, string> Why `resource.prefab.copying` left each a proxy.
 ---@field hook? string The hook that is running.
 
 ---@alias resource.Fetch fun(file: resource.File): resource.Origin, resource.Store?, string?

@@ -2,12 +2,14 @@
 
 local access = require "resource.life.access"
 local compat = require "resource.compat"
+local copying = require "resource.prefab.copying"
 local core = require "resource.native"
 local errors = require "resource.errors"
 local files = require "resource.files"
 local jobs = require "resource.patch.jobs"
 local merge = require "resource.patch.merge"
 local metatables = require "resource.proxy.metatables"
+local nodes = require "resource.proxy.nodes"
 local values = require "resource.values"
 
 compat.never_compile()
@@ -32,12 +34,33 @@ function definitions.any_in(tree)
   return false
 end
 
----A copy of a prefab as it is written.
+---The instance whose overrides `proxy` is a part of, unless it is a whole value among them.
 ---@param proxy resource.Proxy
+---@return resource.Proxy?
+local function overridden_by(proxy)
+  local parent, key = core.parent_of(proxy)
+  if not parent or key == "$set" then
+    return nil
+  end
+  local holder, file, at = access.require(parent[nodes.PROXY])
+  if type(key) == "number" and file.source:step(at, 1) then
+    return nil
+  end
+  return file.source:step(at, KEY) and holder or overridden_by(holder)
+end
+
+---A copy of a prefab as it is written.
+---@param proxy resource.Proxy Its path leads through no reference.
 ---@return resource.Merge job Its trail leads to the prefab.
 ---@return table written
 function definitions.read(proxy)
-  local job, written = jobs.begin("instantiate", "the prefab", proxy)
+  local job, written = jobs.at(proxy), copying.copy(proxy)
+  copying.expect_copied(written)
+  local owner = written[KEY] == nil and overridden_by(proxy)
+  if owner then
+    local message = "%s: this is no prefab, but some of the overrides of %s"
+    errors.raise(message, nodes.path_of(proxy), nodes.path_of(owner))
+  end
   local is_raw = job.trail[1] == nil and next(written) == "bytes" and next(written, "bytes") == nil
   if is_raw and core.is_blob(written.bytes) then
     errors.raise("%s: raw bytes are no prefab; register its type with a syntax", job.file)

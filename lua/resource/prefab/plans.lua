@@ -3,6 +3,7 @@
 local access = require "resource.life.access"
 local compat = require "resource.compat"
 local constructors = require "resource.prefab.constructors"
+local copying = require "resource.prefab.copying"
 local definitions = require "resource.prefab.definitions"
 local entities = require "resource.prefab.entities"
 local files = require "resource.files"
@@ -64,7 +65,7 @@ local function lay_out(tree, shared, resolved, known)
   local template, origin = {}, entities[tree]
   local level = { template = template, origin = origin, count = origin and 1 or 0, uses = 0 }
   for key, value in next, tree do
-    if metatables.is_proxy(value) then
+    if metatables.is_proxy(value) and not copying.fault_of(value) then
       references.mark(template, value)
       level.has_references = true
     elseif metatables.is_plain(value) and has_entity(known, value) then

@@ -1,6 +1,7 @@
 -- An entity as the data that would rebuild it: a tree of the same kind as the resolver's.
 
 local components = require "resource.prefab.components"
+local copying = require "resource.prefab.copying"
 local deep_copy = require "resource.proxy.deep_copy"
 local definitions = require "resource.prefab.definitions"
 local entities = require "resource.prefab.entities"
@@ -8,14 +9,13 @@ local errors = require "resource.errors"
 local expand = require "resource.proxy.expand"
 local jobs = require "resource.patch.jobs"
 local limits = require "resource.prefab.limits"
-local values = require "resource.values"
 
 ---@param proxy resource.Proxy
 ---@return table|resource.Proxy
 local function copy_proxy(proxy)
-  local copy = values.copy_proxy(proxy)
+  local copy = copying.copy(proxy)
   -- Written out, a `$prefab` that was only data would become a child.
-  return definitions.any_in(copy) and proxy or copy
+  return (copying.fault_of(copy) or not definitions.any_in(copy)) and copy or proxy
 end
 
 ---@param root table An entity.

@@ -2,6 +2,7 @@
 
 local access = require "resource.life.access"
 local compat = require "resource.compat"
+local copying = require "resource.prefab.copying"
 local core = require "resource.native"
 local definitions = require "resource.prefab.definitions"
 local entities = require "resource.prefab.entities"
@@ -178,6 +179,7 @@ end
 ---@param value any
 ---@return any
 function write(writer, value)
+  copying.expect_copied(value)
   if is_proxy(value) and would_dangle(writer, value) then
     value = values.copy_proxy(value)
   elseif not is_plain(value) then

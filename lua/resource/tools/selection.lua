@@ -53,11 +53,12 @@ function selection.matcher(globs)
 end
 
 ---Whether the file or one of its folders starts with a dot: `.git`, what editors and the Finder
----leave, and the temporary file of a `save` that was killed.
+---leave, and the temporary file of a `save` that was killed. Excel hides `~$items.xlsx` beside a
+---workbook for as long as that is open.
 ---@param name string
 ---@return boolean
 function selection.is_hidden(name)
-  return name:sub(1, 1) == "." or name:find("/.", 1, true) ~= nil
+  return ("/" .. name):find("/%.") ~= nil or ("/" .. name):find("/~%$[^/]*$") ~= nil
 end
 
 ---Adds the remedy to the message for a Lua file that is no data.
