@@ -31,6 +31,7 @@ describe("pack", function()
       ["in/orc.prefab"] = '{"stats": {"hp": 1}, "weapon": {"$ref": "items.csv:1"}}',
       ["in/shop.index.json"] = '{"of": "items.csv"}',
       ["in/.git/config"] = "",
+      ["in/raw/~$open.xlsx"] = "Excel has it open",
       ["types.lua"] = TYPES,
     })
   end)
@@ -114,6 +115,19 @@ describe("pack", function()
     end)
   end
 
+  it("counts a module that build requires only when it runs", function()
+    box.write_all({
+      ["types.lua"] = [[require("resource").register("index", {
+        build = function() return require "rules" end })]],
+      ["rules.lua"] = "return { tax = require('tax') }",
+    })
+    for tax = 1, 2 do
+      box.write("tax.lua", "return " .. tax)
+      box.run "pack --require types.lua in out"
+      assert.equal(tax, mounted("out").proxy("shop.index.json").tax)
+    end
+  end)
+
   it("removes and overwrites only what it made", function()
     box.run "pack in out"
     box.write_all({ ["out/notes.txt"] = "mine", ["out/items.csv"] = "edited" })
@@ -134,6 +148,23 @@ describe("pack", function()
     mentions(box.run("pack in backup.zip", 1), "backup.zip", "force")
     assert.equal(foreign, box.read "backup.zip")
     box.run "pack in backup.zip --force"
+  end)
+
+  local it_with_python = select(2, sandbox.shell "python3 -V") == 0 and it or pending
+
+  it_with_python("keeps what another program has added to its zip, unless forced", function()
+    box.run "pack in out.zip"
+    box.write("main.lua", "print(1)")
+    box.expect(
+      0,
+      [[python3 -c 'import zipfile
+with zipfile.ZipFile("out.zip", "a") as zip: zip.write("main.lua")']]
+    )
+    box.remove "in/orc.prefab"
+    mentions(box.run "pack in out.zip", "1 removed")
+    assert.equal("+ main.lua\n", box.run("diff in out.zip", 1))
+    box.run "pack in out.zip --force"
+    box.run "diff in out.zip"
   end)
 
   it("repairs a damaged output, and takes the place of an empty folder", function()
@@ -172,6 +203,17 @@ describe("pack", function()
     mentions(box.run("pack in/items.csv in/mesh.json", 1), "mesh.json", "force")
     box.run "pack in/items.csv in/mesh.json --force"
     box.run "pack in/orc.prefab in/mesh.json"
+  end)
+
+  it("does not overwrite a raw file with one file, except its own copy", function()
+    box.write("notes.txt", "mine")
+    mentions(box.run("pack in/items.csv notes.txt", 1), "notes.txt", "force")
+    mentions(box.run("pack in/raw/mesh.bin notes.txt", 1), "notes.txt", "force")
+    assert.equal("mine", box.read "notes.txt")
+    box.run "pack in/raw/mesh.bin out/"
+    box.write("in/raw/mesh.bin", "newer")
+    box.run "pack in/raw/mesh.bin out/"
+    assert.equal("newer", box.read "out/mesh.bin")
   end)
 
   it("leaves out and copies files by glob", function()

@@ -49,6 +49,15 @@ describe("the command", function()
     end)
   end)
 
+  it("keeps 64-bit integers and whole floats on every Lua", function()
+    box.write("big/a.toml", "id = 9007199254740993\nmass = 1.0\n")
+    box.write("b.json", '{"id": 9007199254740992, "mass": 1.0}')
+    box.expect(0, "resource check big && resource pack big big.zip")
+    mentions(box.run "dump big.zip/a.toml --resolve", "id = 9007199254740993", "mass = 1.0")
+    local changes = box.run("diff big.zip/a.toml b.json", 1)
+    assert.equal("~ id: 9007199254740993 -> 9007199254740992\n", changes)
+  end)
+
   describe("inspect", function()
     it("shows the version, the counts and the bytes of each subtree", function()
       box.write("a.res", { small = { 1 }, large = { text = ("x"):rep(500) } })
@@ -105,9 +114,23 @@ describe("the command", function()
       assert.equal(before, box.fingerprint "game")
     end)
 
+    it("names the base as a mod must, when the two cannot be in one mount", function()
+      box.run "prefab game/units/orc.prefab mod/units/boss.prefab stats.hp=1"
+      box.run "check mod --mount game"
+    end)
+
+    it("turns no number into text, and no code into a number", function()
+      local start = "prefab game/units/orc.prefab game/x.prefab --set "
+      box.run(start .. "code=007")
+      assert.equal("007", dump "game/x.prefab:code --resolve")
+      local output = box.run(start .. "id=9007199254740993", sandbox.HAS_INTEGERS and 0 or 1)
+      mentions(sandbox.HAS_INTEGERS and box.read "game/x.prefab" or output, " 9007199254740993")
+    end)
+
     it("replaces a variant, but any other file only when forced", function()
       box.write("game/elf.prefab", '{"stats": {}}')
       box.run "prefab game/units/orc.prefab game/units/chief.prefab stats.hp=1"
+      box.expect(0, ": > game/new.prefab; resource prefab game/units/orc.prefab game/new.prefab")
       mentions(box.run("prefab game/units/orc.prefab game/elf.prefab", 1), "--force")
       assert.equal('{"stats": {}}', box.read "game/elf.prefab")
       box.run "prefab game/units/orc.prefab game/elf.prefab --force"

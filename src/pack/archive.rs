@@ -1,8 +1,9 @@
-//! A zip as the target. It is replaced whole, or not at all.
+//! A zip as the target. It is replaced whole, or not at all. Entries that another program added
+//! to it are kept, unless the run is forced.
 
 use std::path::Path;
 
-use super::convert::digest;
+use super::convert::{digest, digest_of};
 use super::manifest::{Manifest, Record};
 use super::{MOVE_OR_FORCE, Problems, Target, in_the_way};
 use crate::bytes::Bytes;
@@ -15,6 +16,7 @@ const BATCH: usize = 256;
 pub struct Archive<'a> {
     path: &'a Path,
     previous: Option<Mounts>,
+    force: bool,
     threads: Option<usize>,
 }
 
@@ -28,7 +30,7 @@ impl<'a> Archive<'a> {
         if !force && previous.as_ref().is_some_and(is_foreign) {
             return Err(vec![in_the_way(path, MOVE_OR_FORCE)]);
         }
-        Ok(Self { path, previous, threads })
+        Ok(Self { path, previous, force, threads })
     }
 
     fn carry_over(&self, record: &Record) -> Result<ZipEntry, String> {
@@ -40,9 +42,17 @@ impl<'a> Archive<'a> {
         }
     }
 
-    fn holds_only(&self, manifest: &Manifest) -> bool {
-        let names = self.previous.as_ref().and_then(|zip| zip.list("", &NoHost).ok());
-        names.is_some_and(|names| names.iter().eq(manifest.records.iter().map(|it| &it.name)))
+    /// The entries that were added or edited since the last run, and that `new` does not replace.
+    fn others(&self, old: &Manifest, new: &Manifest) -> Result<Vec<String>, String> {
+        let Some(zip) = self.previous.as_ref().filter(|_| !self.force) else {
+            return Ok(Vec::new());
+        };
+        let is_ours = |name: &str| {
+            let is_intact =
+                |it: &Record| digest_of(zip, name, &NoHost).is_none_or(|d| d == it.output);
+            new.find(name).is_some() || old.find(name).is_some_and(is_intact)
+        };
+        Ok(zip.list("", &NoHost)?.into_iter().filter(|name| !is_ours(name)).collect())
     }
 }
 
@@ -63,9 +73,15 @@ impl Target for Archive<'_> {
         new: Manifest,
         staged: Vec<Option<ZipEntry>>,
     ) -> Result<usize, Problems> {
-        if new == *old && staged.iter().all(Option::is_none) && self.holds_only(&new) {
+        let is_same = new == *old && staged.iter().all(Option::is_none);
+        if is_same && self.previous.is_some() && !self.force {
             return Ok(0);
         }
+        let others = self.others(old, &new).map_err(|cause| vec![cause])?;
+        let added = self.previous.iter().flat_map(|zip| {
+            let entry = |name| ZipEntry::new(name, zip.read(name, MapPolicy::Binary, &NoHost)?);
+            others.iter().map(String::as_str).map(entry)
+        });
         let kept: Vec<_> =
             new.records.iter().zip(&staged).filter(|it| it.1.is_none()).map(|it| it.0).collect();
         let mut carried = kept.chunks(BATCH).flat_map(|batch| {
@@ -73,7 +89,8 @@ impl Target for Archive<'_> {
         });
         let entries = staged.into_iter().filter_map(|own| own.map(Ok).or_else(|| carried.next()));
         let manifest = ZipEntry::new(&Manifest::name(), new.to_bytes().into());
-        save_zip(self.path, entries.chain([manifest])).map_err(|cause| vec![cause])?;
-        Ok(old.records.iter().filter(|record| new.find(&record.name).is_none()).count())
+        save_zip(self.path, entries.chain(added).chain([manifest])).map_err(|cause| vec![cause])?;
+        let is_removed = |it: &&Record| new.find(&it.name).is_none() && !others.contains(&it.name);
+        Ok(old.records.iter().filter(is_removed).count())
     }
 }

@@ -124,6 +124,8 @@ pub fn pack(mut job: Job, driver: &dyn Driver) -> Result<Report, Problems> {
         Destination::Zip(path) => {
             run::run(&job, &archive::Archive::open(path, job.force, job.threads)?, driver)
         }
-        Destination::File(path) => run::run(&job, &single::Single::open(path, job.force)?, driver),
+        Destination::File(path) => {
+            run::run(&job, &single::Single { path, force: job.force }, driver)
+        }
     }
 }

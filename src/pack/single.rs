@@ -10,20 +10,21 @@ use crate::format;
 use crate::storage::{self, Mounts};
 use crate::syntax::Syntax;
 
-pub struct Single<'a>(&'a Path);
+pub struct Single<'a> {
+    pub path: &'a Path,
+    pub force: bool,
+}
 
-impl<'a> Single<'a> {
-    /// Refuses to replace a source file, which its binary form could not give back.
-    pub fn open(path: &'a Path, force: bool) -> Result<Self, Problems> {
-        let syntax = Syntax::of_name(&path.to_string_lossy());
-        let is_source = !matches!(syntax, Syntax::Binary | Syntax::Raw)
-            && path.is_file()
-            && fs::read(path).is_ok_and(|bytes| !bytes.is_empty() && !format::is_binary(&bytes));
-        if is_source && !force {
-            Err(vec![in_the_way(path, MOVE_OR_FORCE)])
-        } else {
-            Ok(Self(path))
-        }
+impl Single<'_> {
+    /// Whether the file at the target could be what an earlier run made of the source `name`.
+    fn may_replace(&self, name: &str, new: &[u8]) -> bool {
+        let is_namesake = self.path.file_name() == Path::new(name).file_name();
+        let is_output = |old: Vec<u8>| old.is_empty() || format::is_binary(&old) || old == new;
+        self.force
+            || !self.path.is_file()
+            || Syntax::of_name(&self.path.to_string_lossy()) == Syntax::Binary
+            || is_namesake && !format::is_binary(new)
+            || fs::read(self.path).is_ok_and(is_output)
     }
 }
 
@@ -34,7 +35,10 @@ impl Target for Single<'_> {
         None
     }
 
-    fn stage(&self, _: &str, bytes: Bytes) -> Result<Bytes, String> {
+    fn stage(&self, name: &str, bytes: Bytes) -> Result<Bytes, String> {
+        if !self.may_replace(name, bytes.get().map_err(|cause| format!("{name}: {cause}"))?) {
+            return Err(in_the_way(self.path, MOVE_OR_FORCE));
+        }
         Ok(bytes)
     }
 
@@ -44,7 +48,7 @@ impl Target for Single<'_> {
         _: Manifest,
         staged: Vec<Option<Bytes>>,
     ) -> Result<usize, Problems> {
-        let save = |bytes: Bytes| storage::save(self.0, bytes.get()?);
+        let save = |bytes: Bytes| storage::save(self.path, bytes.get()?);
         staged.into_iter().flatten().try_for_each(save).map_err(|cause| vec![cause])?;
         Ok(0)
     }

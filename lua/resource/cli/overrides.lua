@@ -86,6 +86,10 @@ function Overrides:read(text, old)
   local is_json, value = data.attempt(codec.decode, self.manager, text, "json")
   if is_json then
     return value
+  elseif text:find("^%-?[1-9]%d*$") then
+    errors.raise((value:gsub("^decode: ", "")))
+  elseif old == nil and text:find("^0%d+$") then
+    return text
   end
   local is_lua, other = data.attempt(codec.decode, self.manager, "return " .. text, "lua")
   if is_lua and other ~= nil and not text:find("^[^{\"']*[,;]") then

@@ -1,7 +1,9 @@
 -- Runs the files of `--require`.
 
 local errors = require "resource.errors"
+local iteration = require "resource.iteration"
 local places = require "resource.tools.places"
+local recipes = require "resource.pack.recipes"
 
 ---@param module string
 ---@return string? os_path
@@ -16,9 +18,23 @@ local function file_of(module)
   return nil
 end
 
+---Adds to `modules` those that the file names, and so on: a `build` may require one later.
+---@param os_path string?
+---@param modules table<string, true>
+---@param is_ignored fun(module: string): boolean
+local function add_named(os_path, modules, is_ignored)
+  local text = os_path and recipes.read_file(os_path) or ""
+  for module in text:gmatch("require%s*%(?%s*[\"']([%w_./-]+)[\"']") do
+    if not (modules[module] or is_ignored(module)) then
+      modules[module] = true
+      add_named(file_of(module), modules, is_ignored)
+    end
+  end
+end
+
 ---Each file may `require` the modules beside it.
 ---@param os_paths string[]
----@return string[] inputs Those files, and the Lua modules that they loaded.
+---@return string[] inputs Those files, and the Lua modules that they load or name.
 return function(os_paths)
   local was_loaded, inputs, modules = {}, {}, {}
   for module in next, package.loaded do
@@ -37,13 +53,19 @@ return function(os_paths)
     end
     inputs[position] = path
   end
+  local function is_ignored(module)
+    return was_loaded[module] or type(module) ~= "string" or module:find("^resource%.") ~= nil
+  end
+  for _, path in ipairs(os_paths) do
+    add_named(path, modules, is_ignored)
+  end
   for module in next, package.loaded do
-    if not was_loaded[module] and type(module) == "string" and not module:find("^resource%.") then
-      modules[#modules + 1] = module
+    if not (modules[module] or is_ignored(module)) then
+      modules[module] = true
+      add_named(file_of(module), modules, is_ignored)
     end
   end
-  table.sort(modules)
-  for _, module in ipairs(modules) do
+  for _, module in ipairs(iteration.keys(modules)) do
     inputs[#inputs + 1] = file_of(module)
   end
   return inputs

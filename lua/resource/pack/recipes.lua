@@ -18,6 +18,8 @@ local function read_file(os_path)
   return bytes
 end
 
+recipes.read_file = read_file
+
 ---Of the files' contents, not of their paths, so that it is the same on every machine.
 ---@param os_paths? string[]
 ---@return string

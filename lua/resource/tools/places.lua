@@ -165,6 +165,16 @@ local function probe(manager, list, name, reach)
   return score, is_whole
 end
 
+---Whether all that the file at `path` leads to would be found if names counted from `folder`.
+---@param manager resource.Manager
+---@param folder string
+---@param path string
+---@return boolean
+function places.may_be_top(manager, folder, path)
+  local list = places.on_top(manager, mounts.open(manager, folder))
+  return (select(2, probe(manager, list, places.below(path, folder) or path, math.huge)))
+end
+
 ---@class resource.FoundFile
 ---@field name string
 ---@field mounts resource.Mounted[] The last has the file, unless it was given by its name.

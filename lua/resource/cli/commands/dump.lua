@@ -10,6 +10,14 @@ local prefab = require "resource.prefab"
 local subject = require "resource.cli.subject"
 local values = require "resource.values"
 
+---A file without one is printed as it is stored, with numbers that this Lua may not have.
+---@param proxy resource.Proxy
+---@return boolean
+local function has_prefab(proxy)
+  local store = subject.stored(nodes.file_of(proxy).root)
+  return select(2, core.audit(store)) and true or false
+end
+
 ---Flattens the whole file if it can, as the keys may be ones that it inherits. In a file of many
 ---prefabs, another's fault is no reason to fail.
 ---@param manager resource.Manager
@@ -55,7 +63,7 @@ A blob is shown by its size.
   run = function(manager, operands, options)
     local proxy, bare = subject.open(manager, operands[1], options.resolve and math.huge)
     local store, keys
-    if options.resolve then
+    if options.resolve and has_prefab(proxy) then
       store, keys = resolved(bare, proxy)
     else
       store, keys = subject.stored(proxy)

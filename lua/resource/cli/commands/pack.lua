@@ -9,7 +9,7 @@ return {
   summary = "convert a file, or a folder to a folder or a .zip",
   details = [[
 Converts a file to a binary file, or a folder or a zip to a folder or a .zip, under the same names.
-Images and raw files are stored as they are, and names that start with a dot are left out.
+Images and raw files are stored as they are, and hidden files are left out.
 Only what has changed is made again. If any file is bad, the target stays as it was.
 ]],
   options = {

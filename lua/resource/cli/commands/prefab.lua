@@ -14,7 +14,7 @@ local usage = require "resource.cli.usage"
 ---The way from `folder` to `path`, as a name that starts with `./` or `../`.
 ---@param folder string
 ---@param path string
----@return string
+---@return string name, string common The nearest folder that holds both.
 local function relative(folder, path)
   local up = ""
   while not places.below(path, folder) do
@@ -24,7 +24,26 @@ local function relative(folder, path)
     end
     folder, up = parent, up .. "../"
   end
-  return (up == "" and "./" or up) .. places.below(path, folder)
+  return (up == "" and "./" or up) .. places.below(path, folder), folder
+end
+
+---A relative name is right wherever the top of the mount is, unless `out` is in another mount, as
+---a mod's files are. The base shows that if its own names cannot count from a folder above both.
+---@param manager resource.Manager
+---@param base resource.Place
+---@param found resource.FoundFile
+---@param out resource.Place
+---@return string
+local function name_of_base(manager, base, found, out)
+  if not found.is_guess or base.kind ~= "file" then
+    return found.name
+  end
+  local name, common = relative((places.split(out.path)), base.path)
+  local top = base.path:sub(1, -#found.name - 1)
+  local is_apart = not places.below(out.path, top)
+    and not places.may_be_top(manager, common, base.path)
+    and places.may_be_top(manager, top, base.path)
+  return is_apart and found.name or name
 end
 
 ---Checks the variant as if it were saved already, so that a cycle through the old file shows.
@@ -48,8 +67,11 @@ end
 ---@param manager resource.Manager
 ---@param os_path string
 ---@return boolean
-local function is_variant(manager, os_path)
-  return subject.open(manager, os_path)["$prefab"] ~= nil
+local function is_expendable(manager, os_path)
+  local file = assert(io.open(os_path, "rb"))
+  local is_empty = file:read(0) == nil
+  file:close()
+  return is_empty or subject.open(manager, os_path)["$prefab"] ~= nil
 end
 
 ---@type resource.Command
@@ -96,16 +118,13 @@ left out; where it has a reference, a name is enough.
     if findings[1] then
       return 1
     elseif out.kind == "file" and not options.force then
-      if select(2, data.attempt(is_variant, manager, out.path)) ~= true then
+      if select(2, data.attempt(is_expendable, manager, out.path)) ~= true then
         errors.raise("%s: exists, and is no variant; replace it with --force", operands[2])
       end
     end
-    -- A relative name is right wherever the top of the mount is.
-    local place = subject.split(operands[1])
-    if found.is_guess and place.kind == "file" then
-      link = relative((places.split(out.path)), place.path) .. link:sub(#found.name + 1)
-      variant["$prefab"] = link
-    end
+    link = name_of_base(manager, subject.split(operands[1]), found, out)
+      .. link:sub(#found.name + 1)
+    variant["$prefab"] = link
     codec.save(operands[2], variant)
     output.line(("%s: a variant of %s"):format(operands[2], link))
     return 0
