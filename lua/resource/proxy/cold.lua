@@ -60,15 +60,19 @@ local function len(start)
   return stand_in and iteration.len(stand_in) or #proxy
 end
 
+---Apart from `pairs`, as LuaJIT cannot compile a function that may make a closure.
+---@param stand_in table|resource.Proxy
+---@return resource.Pairs
+local function pairs_like(stand_in)
+  return metatables.keyed_pairs(0, function()
+    return iteration.keys(stand_in)
+  end)
+end
+
 ---@type resource.Pairs
 local function pairs(start)
   local proxy, stand_in = reach(nodes.file_of(start), start)
-  if not stand_in then
-    return metatables.pairs(proxy)
-  end
-  return metatables.keyed_pairs(0, function()
-    return iteration.keys(stand_in)
-  end)(proxy)
+  return (stand_in and pairs_like(stand_in) or metatables.pairs)(proxy)
 end
 
 ---@param file resource.File

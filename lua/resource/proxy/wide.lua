@@ -108,7 +108,7 @@ return function(source, proxy, at)
   ---@param key any
   ---@return integer|false
   local function find_keyed(key)
-    if count == length or absent[key] or key == nil or key ~= key then
+    if count == length or key == nil or key ~= key then
       return false
     end
     local position = check(proxy, key, find(store, at, key))
@@ -128,6 +128,8 @@ return function(source, proxy, at)
     reads_until_whole = reads_until_whole - 1
     if reads_until_whole == 0 then
       fill_whole(cache)
+    elseif absent[key] then
+      return nil
     end
     local is_listed = type(key) == "number" and key >= 1 and key <= length and key % 1 == 0
     local position = is_listed and key or find_keyed(key)

@@ -15,7 +15,7 @@ pub const NARROW: usize = 48;
 /// About as many tables as repay the compiling of a constructor.
 const USES_BEFORE_CONSTRUCTOR: u8 = 100;
 /// A call costs more than it saves on fewer keys.
-const LEAST_CONSTRUCTED: usize = 2;
+const LEAST_CONSTRUCTED: usize = 3;
 /// Beyond these slots no values wait for a constructor, as 5.1 gives a C function only 8,000.
 const MAX_WAITING: Slot = 2000;
 
@@ -90,18 +90,21 @@ pub fn push_table<'s>(
     }
     let (target, keys) = (top + 1, top + 2);
     let holder = Some(target);
+    // Nothing else would use the list of a wide shape's keys.
+    let is_narrow = table.keyed <= NARROW;
     stack.push_table(table.len, table.keyed);
+    if let Some(id) = shape.filter(|_| is_narrow)
+        && stack.raw_kind_at(SHAPES, Part::Keys.of(id)) != LUA_TTABLE
+    {
+        make_key_list(reading, id, values)?;
+    }
     for index in 1..table.len + 1 {
         values.push(items.read()?, Entry { holder, shape: None, index })?;
         stack.raw_set_at(target, index);
     }
     let Some(id) = shape else { return Ok(()) };
-    let is_narrow = table.keyed <= NARROW;
     if !is_narrow {
-        // Nothing else would use the list of a wide shape's keys.
         return add_wide(reading, id, target, items, values);
-    } else if stack.raw_kind_at(SHAPES, Part::Keys.of(id)) != LUA_TTABLE {
-        make_key_list(reading, id, values)?;
     }
     for index in 1..table.keyed + 1 {
         stack.raw_get_at(keys, index);
