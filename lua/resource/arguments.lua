@@ -1,6 +1,9 @@
 -- Checks of what callers pass, made before anything changes.
 
 local errors = require "resource.errors"
+local metatables = require "resource.proxy.metatables"
+
+local is_proxy = metatables.is_proxy
 
 local arguments = {}
 
@@ -27,7 +30,10 @@ end
 arguments.BOOLEAN = of_type("boolean")
 arguments.FUNCTION = of_type("function")
 arguments.STRING = of_type("string")
-arguments.TABLE = of_type("table")
+
+arguments.TABLE = arguments.rule("a table", function(value)
+  return type(value) == "table" or is_proxy(value)
+end)
 
 arguments.NUMBER = arguments.rule("a number", function(value)
   return type(value) == "number" and value == value
@@ -67,10 +73,21 @@ function arguments.check(caller, name, value, rule)
       caller,
       name,
       rule.expected,
-      errors.show(value),
+      is_proxy(value) and "the proxy " .. tostring(value) or errors.show(value),
       hint
     )
   end
+end
+
+---A plain table with the first level of a table or a proxy.
+---@param value table|resource.Proxy
+---@return table
+function arguments.entries(value)
+  local entries = {}
+  for key, own in (is_proxy(value) and metatables.pairs or pairs)(value) do
+    entries[key] = own
+  end
+  return entries
 end
 
 ---Checks a table of options, which may be absent, and returns a copy of it.
@@ -79,12 +96,16 @@ end
 ---@param rules table<string, resource.Rule>
 ---@return table
 function arguments.options(caller, options, rules)
-  local checked = {}
   if options == nil then
-    return checked
+    return {}
   end
   arguments.check(caller, "the options", options, arguments.TABLE)
-  for name, value in pairs(options) do
+  local checked = arguments.entries(options)
+  -- Options may be inherited, as from a class.
+  for name in next, getmetatable(options) and rules or {} do
+    checked[name] = options[name]
+  end
+  for name, value in next, checked do
     if not rules[name] then
       local names = {}
       for known in next, rules do
@@ -98,9 +119,26 @@ function arguments.options(caller, options, rules)
       )
     end
     arguments.check(caller, name, value, rules[name])
-    checked[name] = value
   end
   return checked
+end
+
+---Makes each function of `api` refuse a call with a colon, which many would answer wrongly.
+---@param api table<string, any>
+function arguments.refuse_colons(api)
+  -- A lookup, as `==` would call the `__eq` of a handle.
+  local is_api = { [api] = true }
+  for name, work in next, api do
+    if type(work) == "function" then
+      api[name] = function(first, second, third)
+        -- Code that walks `package.loaded` may well ask whether the module is a proxy.
+        if is_api[first] and (name ~= "is_proxy" or second ~= nil) then
+          errors.raise("%s: call it with a dot, not a colon", name)
+        end
+        return work(first, second, third)
+      end
+    end
+  end
 end
 
 return arguments

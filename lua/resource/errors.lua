@@ -60,7 +60,7 @@ function errors.show(value)
   elseif kind == "number" or kind == "boolean" or kind == "nil" then
     return tostring(value)
   end
-  return value == core.null and "null" or "a " .. kind
+  return rawequal(value, core.null) and "null" or "a " .. kind
 end
 
 ---What a function raised, as text.
@@ -76,6 +76,9 @@ end
 ---@param candidates any[]
 ---@return string
 function errors.suggest(wanted, candidates)
+  if type(wanted) ~= "string" and type(wanted) ~= "number" and type(wanted) ~= "boolean" then
+    return ""
+  end
   local words = {}
   for _, candidate in ipairs(candidates) do
     local kind = type(candidate)

@@ -115,7 +115,10 @@ end
 function files.list_of(manager, caller, x)
   local given, proxies = type(x) == "table" and not is_proxy(x) and x or { x }, {}
   local count = 0
-  for _ in next, given do
+  for key in next, given do
+    if type(key) ~= "number" then
+      errors.raise("%s: expected a list, not a table with the key %s", caller, errors.show(key))
+    end
     count = count + 1
   end
   for position = 1, x == nil and 1 or count do

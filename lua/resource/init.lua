@@ -284,6 +284,7 @@ local function new(settings)
   ---Makes `pairs`, `ipairs`, `unpack` and `table.concat` accept proxies where they do not.
   resource.install = install
 
+  arguments.refuse_colons(resource)
   return resource
 end
 

@@ -5,6 +5,7 @@ local core = require "resource.native"
 local errors = require "resource.errors"
 local events = require "resource.life.events"
 local loading = require "resource.life.loading"
+local metatables = require "resource.proxy.metatables"
 local reloading = require "resource.life.reloading"
 
 local mounts = {}
@@ -29,7 +30,8 @@ local mounts = {}
 local RULES = { root = arguments.STRING, at = arguments.STRING }
 
 local SOURCE = arguments.rule("a folder, a zip or a table with a read function", function(source)
-  return type(source) == "string" or type(source) == "table" and type(source.read) == "function"
+  local is_table = type(source) == "table" and not metatables.is_proxy(source)
+  return type(source) == "string" or is_table and type(source.read) == "function"
 end)
 
 local RESULT_TYPES = { read = "string", mtime = "number", list = "table" }

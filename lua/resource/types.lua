@@ -4,7 +4,6 @@ local arguments = require "resource.arguments"
 local core = require "resource.native"
 local errors = require "resource.errors"
 local files = require "resource.files"
-local metatables = require "resource.proxy.metatables"
 
 local types = {}
 
@@ -48,15 +47,13 @@ local types = {}
 ---@param value any
 ---@return boolean
 local function is_column_list(value)
-  if type(value) ~= "table" or next(value) == nil then
-    return false
-  end
-  for position, column in next, value do
-    if type(column) ~= "string" or type(position) ~= "number" or position > #value then
+  local columns = arguments.TABLE.accepts(value) and arguments.entries(value) or {}
+  for position, column in next, columns do
+    if type(column) ~= "string" or type(position) ~= "number" or position > #columns then
       return false
     end
   end
-  return true
+  return #columns > 0
 end
 
 local COLUMN_TYPE = arguments.one_of(core.COLUMN_TYPES)
@@ -68,7 +65,7 @@ local RULES = {
   unload = arguments.FUNCTION,
   mode = arguments.one_of({ "block", "async" }),
   placeholder = arguments.rule("a table or a path", function(value)
-    return type(value) == "string" or type(value) == "table" or metatables.is_proxy(value)
+    return type(value) == "string" or arguments.TABLE.accepts(value)
   end),
   size = arguments.FUNCTION,
   in_use = arguments.FUNCTION,
@@ -111,16 +108,17 @@ end
 function types.register(manager, suffix, given)
   arguments.check("register", "the type", suffix, arguments.STRING)
   local caller = "register " .. errors.show(suffix)
-  if not suffix:find("^%.?[^./\\:?][^/\\:?]*$") then
+  if not suffix:find("^%.?[^./\\:?*][^/\\:?*]*$") or suffix:find("%.$") then
     errors.raise('%s: a type is the end of a file\'s name, such as "png"', caller)
   end
   arguments.check(caller, "the spec", given, arguments.TABLE)
   local spec = arguments.options(caller, given, RULES)
-  for column, kind in pairs(spec.types or {}) do
+  spec.types = spec.types and arguments.entries(spec.types)
+  for column, kind in next, spec.types or {} do
     arguments.check(caller, "a key of types", column, arguments.STRING)
     arguments.check(caller, "the type of column " .. errors.show(column), kind, COLUMN_TYPE)
   end
-  spec.key = type(spec.key) == "string" and { spec.key } or spec.key
+  spec.key = type(spec.key) == "string" and { spec.key } or spec.key and arguments.entries(spec.key)
   local options, cause = core.read_options(spec)
   spec.options = options or errors.raise("%s: %s", caller, cause)
   if type(spec.placeholder) == "string" then
