@@ -1,3 +1,4 @@
+local child = require "child"
 local sandbox = require "sandbox"
 
 local function keys_of(...)
@@ -110,5 +111,19 @@ describe("iteration", function()
     )
     local command = ("cd %s && %s game.lua"):format(box.folder, os.getenv "RESOURCE_LUA")
     assert.equal("a1b21x2y1tx+y2xy", (sandbox.shell(command)))
+  end)
+
+  it("still blames the caller of a global after install", function()
+    box.write("a.json", "[{}]")
+    local output = child.run(
+      box,
+      "",
+      [[resource.install()
+        print(pcall(function() for _ in pairs(nil) do end end))
+        print(pcall(function() table.concat({ {} }) end))
+        print(pcall(function() table.concat(resource.proxy "a.json") end))
+      ]]
+    )
+    sandbox.mentions(output, "child.lua:2: bad argument #1", "child.lua:3:", "child.lua:4:")
   end)
 end)

@@ -1,6 +1,7 @@
 -- Teaches the global functions about proxies, where this Lua's own do not know them.
 
 local compat = require "resource.compat"
+local errors = require "resource.errors"
 local iteration = require "resource.iteration"
 local metatables = require "resource.proxy.metatables"
 
@@ -8,6 +9,20 @@ local is_proxy, type = metatables.is_proxy, type
 
 ---The replacements, so that none is wrapped twice.
 local is_installed = setmetatable({}, { __mode = "k" })
+
+---Passes on what `pcall` gave. Left alone, Lua would blame this file for the caller's mistake.
+---@param name string
+---@param is_ok boolean
+---@param ... any
+---@return any ...
+local function blame_caller(name, is_ok, ...)
+  if is_ok then
+    return ...
+  elseif type((...)) ~= "string" then
+    error((...), 0)
+  end
+  return errors.raise(((...):gsub("^(bad argument #%d+ to )'%?'", "%1'" .. name .. "'")))
+end
 
 ---Makes `owner[name]` hand proxies to `for_proxy`. Only userdata proxies need this.
 ---@param owner table
@@ -19,17 +34,19 @@ local function wrap(owner, name, for_proxy, is_unary)
   if not original or is_installed[original] then
     return
   end
-  local function unary(value)
-    if type(value) == "userdata" and is_proxy(value) then
-      return for_proxy(value)
-    end
-    return original(value)
-  end
   local function variadic(value, ...)
     if type(value) == "userdata" and is_proxy(value) then
       return for_proxy(value, ...)
+    elseif compat.TAIL_CALLS_C then
+      return original(value, ...)
     end
-    return original(value, ...)
+    return blame_caller(name, pcall(original, value, ...))
+  end
+  local function unary(value)
+    if type(value) == "table" then
+      return original(value)
+    end
+    return variadic(value)
   end
   owner[name] = is_unary and unary or variadic
   is_installed[owner[name]] = true
@@ -45,7 +62,8 @@ local plain_concat = table.concat
 local function concat(proxy, separator, first, last)
   first = first and iteration.position("concat", first) or 1
   last = last and iteration.position("concat", last) or #proxy
-  return plain_concat(iteration.slice(proxy, first, last), separator or "", first, last)
+  local slice = iteration.slice(proxy, first, last)
+  return blame_caller("concat", pcall(plain_concat, slice, separator or "", first, last))
 end
 
 return function()
