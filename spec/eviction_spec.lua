@@ -131,6 +131,16 @@ describe("eviction", function()
     assert.equal(0, resource.stats().loaded)
   end)
 
+  it("keeps no record of an unloaded file, though update is never called", function()
+    resource.load(box.write("a.json", "[]"))
+    resource.load(box.write("b.json", "[]"))
+    resource.unload "a.json"
+    sandbox.heap()
+    assert.is_nil(resource.stats().files["a.json"])
+    box.pass(15)
+    assert.is_false(is_loaded "b.json")
+  end)
+
   describe("under a memory budget", function()
     local game
 

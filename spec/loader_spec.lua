@@ -112,6 +112,33 @@ describe("a loader", function()
     assert.same({ "a.tex" }, game.log)
   end)
 
+  it("has close unload a file that an unload hook loaded", function()
+    local freed = {}
+    resource.register("json", {
+      unload = function(tree, name)
+        freed[#freed + 1] = name
+        return tree.pool and tree.pool.size
+      end,
+    })
+    box.write("pool.json", "{}")
+    resource.load(box.write("a.json", '{ "pool": { "$ref": "pool.json" } }'))
+    resource.close()
+    assert.same({ "a.json", "pool.json" }, freed)
+  end)
+
+  it("leaves no bytes behind for sizes with fractions", function()
+    resource.register("json", {
+      size = function(tree)
+        return tree[1]
+      end,
+    })
+    resource.load(box.write("a.json", "[0.1]"))
+    resource.load(box.write("b.json", "[0.2]"))
+    resource.unload "a.json"
+    resource.unload "b.json"
+    assert.equal(0, resource.stats().bytes)
+  end)
+
   describe("that reads other files", function()
     local game
 

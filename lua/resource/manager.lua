@@ -34,6 +34,9 @@ local DEFAULTS = {
   mmap = true,
 }
 
+-- Bounded, as a listener may load each file again that is unloaded.
+local CLOSING_ROUNDS = 8
+
 ---@param rule resource.Rule
 ---@return resource.Rule
 local function or_false(rule)
@@ -79,7 +82,7 @@ end)
 ---@field now number The sum of every `dt`.
 ---@field clock? number When `update` was last called.
 ---@field is_updating? boolean
----@field to_sample resource.Queue
+---@field to_sample resource.Queue Weak, as a program may never call `update`.
 ---@field sample? resource.Sample
 ---@field idle resource.File[]
 ---@field watched? resource.Queue
@@ -125,7 +128,7 @@ function managers.new(options)
     in_flight_count = 0,
     jobs = {},
     now = 0,
-    to_sample = queue.new(),
+    to_sample = queue.weak(),
     idle = {},
     listeners = {},
     deferred = queue.new(),
@@ -178,21 +181,30 @@ function managers.update(manager, dt)
 end
 
 ---@param manager resource.Manager
+---@return resource.File[]
+local function present_files(manager)
+  local present = {}
+  for file in next, manager.active do
+    present[#present + 1] = (file.version or file.ticket) and file or nil
+  end
+  return present
+end
+
+---@param manager resource.Manager
 function managers.close(manager)
   if manager.building[1] then
     errors.raise("close: cannot be called from a loader")
   end
-  for job in next, manager.jobs do
-    jobs.cancel(job)
-  end
   watching.set(manager, false)
-  local all = {}
-  for file in next, manager.active do
-    all[#all + 1] = file
+  -- Hooks and listeners may read files that are gone already, which loads them again.
+  for _ = 1, CLOSING_ROUNDS do
+    for job in next, manager.jobs do
+      jobs.cancel(job)
+    end
+    loading.unload(present_files(manager))
+    events.deliver(manager)
   end
-  loading.unload(all)
-  -- A hook or a listener may have asked for a file again, and the pool is about to forget it.
-  events.deliver(manager)
+  -- The pool is about to forget what they have asked for since.
   for _, file in next, manager.in_flight do
     loading.cancel(file)
     loading.tell_waiters(file)

@@ -87,6 +87,9 @@ end
 function sampling.run(manager, deadline)
   local waiting, period, credit = manager.to_sample, manager.config.sample_period, BATCH
   while true do
+    while not waiting[waiting.first] and queue.size(waiting) > 0 do
+      queue.pop(waiting)
+    end
     local sample = manager.sample
     local file = sample and sample.file or waiting[waiting.first]
     local age = file and manager.now - file.sampled_at

@@ -117,10 +117,12 @@ local function make(file, version, fetch)
   end
   if spec.size then
     version.hook = "size"
-    version.bytes = spec.size(version.loaded)
-    if not arguments.AMOUNT.accepts(version.bytes) or version.bytes == math.huge then
-      error("must return a number of bytes, not " .. errors.show(version.bytes), 0)
+    local bytes = spec.size(version.loaded)
+    if not arguments.AMOUNT.accepts(bytes) or bytes >= 2 ^ 53 then
+      error("must return a number of bytes, not " .. errors.show(bytes), 0)
     end
+    -- Fractions would leave rounding errors in the manager's total.
+    version.bytes = math.ceil(bytes)
   end
 end
 
