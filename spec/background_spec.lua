@@ -41,6 +41,16 @@ for _, threads in ipairs({ 0, 1, 2 }) do
       assert.equal("grey", grey.handle.color)
     end)
 
+    it("loads a file whose placeholder is missing, and names both meanwhile", function()
+      resource.register("json", { mode = "async", placeholder = "checker.json" })
+      local good, bad = box.write("good.json", "[1]"), box.write("bad.json", "[")
+      mentions(error_reading(good, 1), "good.json: not in memory", "checker.json: no such file")
+      error_reading(bad, 1)
+      box.settle()
+      assert.equal(1, good[1])
+      mentions(error_reading(bad, 1), "bad.json: line 1", "checker.json: no such file")
+    end)
+
     it("raises without a placeholder, and queues the load", function()
       resource.register("json", { mode = "async" })
       local root = box.write("a.json", "[1]")

@@ -98,6 +98,15 @@ describe("a loader", function()
     end
   end)
 
+  it("fails its file with the message that it returns after nil", function()
+    resource.register("json", {
+      load = function()
+        return nil, "no video memory"
+      end,
+    })
+    mentions(error_of(resource.load, box.write("a.json", "{}")), "a.json: load: no video memory")
+  end)
+
   it("has unload called once for each load, and never by the collector", function()
     local other = require("resource").new()
     local game = engine.new(other)

@@ -110,6 +110,11 @@ describe("mounts", function()
     mentions(select(2, resource.status "b.json"), "b.json", "disk on fire")
   end)
 
+  it("say when a table mount lists what is no name", function()
+    resource.mount(table_mount({ [true] = "" }))
+    mentions(error_of(resource.list), "must return names, not true")
+  end)
+
   it("refuse a wrong call and change nothing", function()
     mentions(error_of(resource.mount, box.path "nowhere"), "nowhere")
     mentions(error_of(resource.mount, {}), "read function")

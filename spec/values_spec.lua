@@ -105,6 +105,10 @@ describe("values", function()
       mentions(error_of(resource.decode, '{ "a": { "$ref": ":a" } }', "json"), "$ref")
     end)
 
+    it("passes on why a file could not be read", function()
+      mentions(error_of(resource.decode, io.open(box.path "slot1.sav")), "slot1.sav")
+    end)
+
     it("says what is wrong with its bytes", function()
       mentions(error_of(resource.decode, '{\n "a": }', "json"), "line 2, column 7")
       mentions(error_of(resource.decode, "{}"), "magic")
@@ -121,6 +125,11 @@ describe("values", function()
     assert.same({ hp = 1 }, require("cjson").decode(sandbox.read_file(path)))
     resource.save(box.path "a.save", { hp = 2 })
     assert.equal(2, resource.proxy("a.save").hp)
+  end)
+
+  it("save refuses a reference as the root, which could not be loaded", function()
+    mentions(error_of(resource.save, box.path "a.res", resource.ref "b.json"), "not a reference")
+    assert.same({}, resource.list())
   end)
 
   describe("a blob", function()

@@ -45,6 +45,8 @@ function codec.save(os_path, value)
   local syntax = core.syntax_of(os_path:match("%.([^./\\]*)$") or "") or "binary"
   if not WRITABLE.accepts(syntax) then
     errors.raise("save: %s: %s cannot be written; json, lua and binary can", os_path, syntax)
+  elseif expand.target_of(value) then
+    errors.raise("save: %s: the root of a file must be a table, not a reference", os_path)
   elseif not is_indexable(value) then
     errors.raise(
       "save: %s: the root of a file must be a table, not %s",
@@ -98,6 +100,10 @@ end
 ---@param syntax? resource.Syntax|number
 ---@return any
 function codec.decode(manager, bytes, syntax)
+  if bytes == nil and type(syntax) == "string" and not READABLE.accepts(syntax) then
+    -- What a function that reads a file returns when it fails.
+    errors.raise("decode: there are no bytes: %s", syntax)
+  end
   bytes = core.is_blob(bytes) and (bytes --[[@as resource.Blob]]):string() or bytes
   arguments.check("decode", "the bytes", bytes, arguments.STRING)
   -- `love.filesystem.read` returns the size after the bytes.

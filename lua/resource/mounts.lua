@@ -54,6 +54,11 @@ function mounts.new_host(manager)
       local message = "the mount's %s must return a %s or nil, not %s"
       return false, message:format(operation, RESULT_TYPES[operation], errors.show(result))
     end
+    for _, listed in ipairs(operation == "list" and result or {}) do
+      if type(listed) ~= "string" then
+        return false, "the mount's list must return names, not " .. errors.show(listed)
+      end
+    end
     return true, result or operation == "list" and {} or nil
   end
 end

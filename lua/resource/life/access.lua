@@ -68,13 +68,28 @@ function access.load(proxy)
 end
 
 ---@param file resource.File
+local function await(file)
+  loading.queue(file, 0)
+  file.is_awaited = true
+end
+
+---@param file resource.File
 ---@return (table|resource.Proxy)?
 local function placeholder_of(file)
   local placeholder = types.of(file).placeholder --[[@as table|resource.Proxy?]]
-  if placeholder and metatables.is_proxy(placeholder) then
-    return nodes.file_of(placeholder) ~= file and access.require(placeholder) or nil
+  if not (placeholder and metatables.is_proxy(placeholder)) then
+    return placeholder
+  elseif nodes.file_of(placeholder) == file then
+    return nil
   end
-  return placeholder
+  local is_loaded, target = pcall(access.require, placeholder)
+  if is_loaded then
+    return target
+  elseif not file.version then
+    await(file)
+  end
+  local state = file.version and file.version.message or file.name .. ": not in memory"
+  return errors.raise("%s; its placeholder failed: %s", state, errors.without_blame(target))
 end
 
 ---Is called for a read that must be recorded. Returns the placeholder if that must be read instead.
@@ -87,8 +102,7 @@ function access.on_read(file)
     -- The placeholder may have been this very file, or have loaded it.
     local is_own = not placeholder and types.of(file).placeholder
     if not (file.version or is_own) then
-      loading.queue(file, 0)
-      file.is_awaited = true
+      await(file)
       local advice = "its load is queued; ask status before reading it, or call load"
       return placeholder or errors.raise("%s: not in memory: %s", file.name, advice)
     end

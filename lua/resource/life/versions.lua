@@ -73,8 +73,10 @@ local function run_hook(file, version, hook)
   local tree = source:copy(file.root, source.root)
   version.recording = version.recording or reads.begin(file.manager)
   version.hook = hook
-  local result = version.spec[hook](tree, file.name)
-  if not (metatables.is_plain(result) or metatables.is_proxy(result)) then
+  local result, cause = version.spec[hook](tree, file.name)
+  if not result and type(cause) == "string" then
+    error(cause, 0)
+  elseif not (metatables.is_plain(result) or metatables.is_proxy(result)) then
     local what = type(result) == "table" and "a table with a metatable" or errors.show(result)
     error(("must return a plain table, with any handle inside it, not %s"):format(what), 0)
   end
