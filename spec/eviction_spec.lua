@@ -95,6 +95,18 @@ describe("eviction", function()
     sandbox.mentions(sandbox.error_of(resource.unpin, root), "a.json is not pinned")
   end)
 
+  it("spares the file that a pinned path leads to through a reference", function()
+    box.write("texture.json", "{}")
+    box.write("material.json", '{ "texture": { "$ref": "texture.json" } }')
+    resource.pin "material.json:texture"
+    resource.load "material.json:texture"
+    box.pass(30)
+    assert.is_true(is_loaded "texture.json")
+    resource.unpin "material.json:texture"
+    box.pass(15)
+    assert.is_false(is_loaded "texture.json")
+  end)
+
   it("spares a file that in_use vetoes", function()
     local is_playing = true
     local game = engine.new(resource, {

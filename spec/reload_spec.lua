@@ -36,6 +36,17 @@ describe("reload", function()
     end
   end)
 
+  it("follows a reference on the path, as unload does", function()
+    write_hp(1)
+    box.write("camp.json", '{ "chief": { "$ref": "orc.json" } }')
+    local stats = resource.load "camp.json:chief.stats"
+    write_hp(2)
+    assert(resource.reload(stats))
+    assert.equal(2, stats.hp)
+    resource.unload(stats)
+    assert.equal("unloaded", resource.status "orc.json")
+  end)
+
   it("leaves an unloaded file so", function()
     assert.is_true(resource.reload(write_hp(1)))
     assert.equal("unloaded", resource.status "orc.json")

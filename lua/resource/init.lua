@@ -28,6 +28,19 @@ local watching = require "resource.life.watching"
 ---A proxy, or the path of one: `"name"` or `"name:key.key"`.
 ---@alias resource.Target resource.Proxy|string
 
+---The files that `unload` and `reload` act on.
+---@param proxies resource.Proxy[]
+---@return resource.File[]
+local function files_behind(proxies)
+  local found = {}
+  for _, proxy in ipairs(proxies) do
+    for _, file in ipairs(access.files_on_path(proxy)) do
+      found[#found + 1] = views.subject(file)
+    end
+  end
+  return found
+end
+
 ---Makes an independent manager, with the same functions as the module.
 ---@param settings? resource.Options
 ---@return resource
@@ -100,7 +113,7 @@ local function new(settings)
   ---Drops the file's data, pinned or not, its dependents' first. A read loads it again.
   ---@param x resource.Target
   function resource.unload(x)
-    loading.unload({ views.subject((files.of(manager, "unload", x))) })
+    loading.unload(files_behind({ select(2, files.of(manager, "unload", x)) }))
     events.flush(manager)
   end
 
@@ -108,10 +121,7 @@ local function new(settings)
   ---@param x resource.Target|resource.Target[]
   ---@return true?, string? message
   function resource.reload(x)
-    local asked = {}
-    for position, proxy in ipairs(files.list_of(manager, "reload", x)) do
-      asked[position] = views.subject(nodes.file_of(proxy))
-    end
+    local asked = files_behind(files.list_of(manager, "reload", x))
     local is_reloaded, message = reloading.run(manager, asked, { is_atomic = true })
     events.flush(manager)
     if not is_reloaded then
@@ -137,12 +147,12 @@ local function new(settings)
   ---Keeps the file from eviction until as many calls of `unpin`.
   ---@param x resource.Target
   function resource.pin(x)
-    eviction.pin((files.of(manager, "pin", x)))
+    eviction.pin(files.of(manager, "pin", x))
   end
 
   ---@param x resource.Target
   function resource.unpin(x)
-    eviction.unpin((files.of(manager, "unpin", x)))
+    eviction.unpin(files.of(manager, "unpin", x))
   end
 
   ---Has `update` reload files that change.

@@ -85,6 +85,7 @@ end)
 ---@field to_sample resource.Queue Weak, as a program may never call `update`.
 ---@field sample? resource.Sample
 ---@field idle resource.File[]
+---@field pinned_subtrees table<resource.File, table<resource.Proxy, integer>>
 ---@field watched? resource.Queue
 ---@field listeners table<resource.Event, { listener: resource.Listener? }[]>
 ---@field deferred resource.Queue
@@ -130,6 +131,7 @@ function managers.new(options)
     now = 0,
     to_sample = queue.weak(),
     idle = {},
+    pinned_subtrees = {},
     listeners = {},
     deferred = queue.new(),
     holds = 0,

@@ -1,5 +1,6 @@
 -- What happens when code asks for a file's data: the three ways to read one that is not in memory.
 
+local core = require "resource.native"
 local errors = require "resource.errors"
 local events = require "resource.life.events"
 local files = require "resource.files"
@@ -135,6 +136,23 @@ function access.status(proxy)
     proxy = at
   end
   return "missing", warming.describe_loop(start)
+end
+
+---The file of `proxy`, and those that references on its path lead to, as far as they are loaded.
+---@param proxy resource.Proxy
+---@return resource.File[]
+function access.files_on_path(proxy)
+  local file = nodes.file_of(proxy)
+  local found = { file }
+  while file.source and core.parent_of(proxy) and #found < warming.MAX_HOPS do
+    proxy = warming.locate(file.source, proxy)
+    if not metatables.is_proxy(proxy) or nodes.file_of(proxy).manager ~= file.manager then
+      break
+    end
+    file = nodes.file_of(proxy)
+    found[#found + 1] = file
+  end
+  return found
 end
 
 return access

@@ -1,5 +1,6 @@
 -- Unloads the files that sampling has found idle: after `idle_time`, or sooner under the budget.
 
+local access = require "resource.life.access"
 local core = require "resource.native"
 local errors = require "resource.errors"
 local events = require "resource.life.events"
@@ -12,20 +13,50 @@ local versions = require "resource.life.versions"
 local eviction = {}
 
 ---@param file resource.File
-function eviction.pin(file)
-  file.pins = file.pins + 1
+---@param proxy resource.Proxy?
+---@param change integer
+local function count_pin(file, proxy, change)
+  local subtrees = file.manager.pinned_subtrees
+  file.pins = file.pins + change
+  if file.pins == 0 then
+    subtrees[file] = nil
+  elseif proxy and proxy ~= file.root then
+    subtrees[file] = subtrees[file] or {}
+    local count = (subtrees[file][proxy] or 0) + change
+    subtrees[file][proxy] = count > 0 and count or nil
+  end
   files.retain(file)
   idle.reconsider(file)
 end
 
 ---@param file resource.File
-function eviction.unpin(file)
+---@param proxy? resource.Proxy One of the file's. What references on its path lead to stays too.
+function eviction.pin(file, proxy)
+  count_pin(file, proxy, 1)
+end
+
+---@param file resource.File
+---@param proxy? resource.Proxy
+function eviction.unpin(file, proxy)
   if file.pins == 0 then
     errors.raise("unpin: %s is not pinned", file.name)
   end
-  file.pins = file.pins - 1
-  files.retain(file)
-  idle.reconsider(file)
+  count_pin(file, proxy, -1)
+end
+
+---The files that pinned paths lead to. They cannot be counted ahead, as loads change them.
+---@param manager resource.Manager
+---@return table<resource.File, true>
+local function behind_pins(manager)
+  local found = {}
+  for _, subtrees in next, manager.pinned_subtrees do
+    for proxy in next, subtrees do
+      for _, file in ipairs(access.files_on_path(proxy)) do
+        found[file] = true
+      end
+    end
+  end
+  return found
 end
 
 ---@param manager resource.Manager
@@ -54,7 +85,7 @@ end
 ---@param manager resource.Manager
 ---@param deadline number
 function eviction.run(manager, deadline)
-  local config, is_first = manager.config, true
+  local config, is_first, is_spared = manager.config, true, nil
   while manager.idle[1] do
     local file = manager.idle[1]
     local age = manager.now - file.last_used
@@ -63,8 +94,12 @@ function eviction.run(manager, deadline)
     if not (is_urgent or age >= config.idle_time and (is_first or core.now() < deadline)) then
       return
     end
-    is_first = false
-    evict_unless_in_use(file)
+    is_first, is_spared = false, is_spared or behind_pins(manager)
+    if is_spared[file] then
+      sampling.note_use(file)
+    else
+      evict_unless_in_use(file)
+    end
     events.deliver(manager)
   end
 end
