@@ -82,6 +82,21 @@ describe("mounts", function()
     assert.equal("failed", (resource.status(extra)))
   end)
 
+  it("reload a file whose loader listed a folder that a mod adds to", function()
+    resource.register("index", {
+      load = function()
+        return resource.list "items"
+      end,
+    })
+    box.write("items/axe.json", "{}")
+    local index, log = box.write("all.index", ""), box.record_events()
+    assert.equal(1, #index)
+    resource.mount(table_mount({ ["bow.json"] = "{}" }), { at = "maps" })
+    resource.mount(table_mount({ ["bow.json"] = "{}" }), { at = "items" })
+    assert.same({ "items/axe.json", "items/bow.json" }, sandbox.walk(index))
+    assert.same({ "load all.index", "reload all.index" }, log)
+  end)
+
   it("fail a loaded file that a mod breaks", function()
     local orc = resource.load(box.write("orc.json", "[1]"))
     local mod = table_mount({ ["orc.json"] = "[1" })

@@ -82,6 +82,25 @@ function mounts.new_io(list)
   return set_mounts(core.new_io(), list)
 end
 
+---@param names string[]?
+---@return string
+local function digest_listing(names)
+  return table.concat(names or {}, "\0")
+end
+
+---Whether the file, or a folder that its loader listed, is not what `version` was made from.
+---@param manager resource.Manager
+---@param version resource.Version
+---@return boolean
+local function is_outdated(manager, version)
+  for dir, listing in next, version.recording and version.recording.folders or {} do
+    if listing ~= digest_listing((manager.io:list(manager.host, dir))) then
+      return true
+    end
+  end
+  return manager.io:has_changed(manager.host, version.origin, false)
+end
+
 ---Makes `list` the mounts, and reloads the files that now come from elsewhere.
 ---@param manager resource.Manager
 ---@param list resource.Mounted[]
@@ -99,9 +118,7 @@ function mounts.apply(manager, list)
   end
   for _, file in ipairs(present) do
     local version = file.version
-    if
-      version and (not file.source or manager.io:has_changed(manager.host, version.origin, false))
-    then
+    if version and (not file.source or is_outdated(manager, version)) then
       changed[#changed + 1] = file
     end
   end
@@ -199,12 +216,13 @@ end
 function mounts.list(manager, dir)
   local folder = dir == nil and "" or dir --[[@as string]]
   arguments.check("list", "the folder", folder, arguments.STRING)
+  local names, cause = manager.io:list(manager.host, folder)
   local recording = manager.recording
   if recording then
     recording.folders = recording.folders or {}
-    recording.folders[folder] = true
+    recording.folders[folder] = digest_listing(names)
   end
-  return (errors.check(manager.io:list(manager.host, folder)))
+  return names or errors.raise("%s", cause)
 end
 
 return mounts

@@ -10,7 +10,7 @@ local reads = {}
 
 ---@class resource.Recording
 ---@field files table<resource.File, true>
----@field folders? table<string, true> Those that were listed.
+---@field folders? table<string, string> Those that were listed, each with what it held.
 ---@field outer? resource.Recording
 ---@field is_handles_only? boolean
 
