@@ -168,6 +168,21 @@ describe("reload", function()
       assert.equal("last", root[2][1])
     end)
 
+    for call, argument in pairs({ watch = true, configure = { mmap = false } }) do
+      it("maps no file after " .. call .. ", though it was loaded or in flight", function()
+        resource.watch(false)
+        resource.configure({ threads = 0 })
+        local large = { resource.blob(("x"):rep(2 ^ 21)) }
+        local loaded, flying = resource.load(box.write("a.res", large)), box.write("b.res", large)
+        local job = resource.request(flying)
+        resource[call](argument)
+        job:wait()
+        box.write("a.res", "")
+        box.write("b.res", "")
+        assert.same({ "x", "x" }, { loaded[1]:string(-1), flying[1]:string(-1) })
+      end)
+    end
+
     it("revives a failed file, and follows a $blob", function()
       resource.watch()
       local root = box.write("a.json", '[{ "$blob": "a.bin" }]')

@@ -101,10 +101,13 @@ end)
 ---@param options? resource.Options
 function managers.configure(manager, caller, options)
   for name, value in next, arguments.options(caller, options, RULES) do
-    if name == "threads" and value ~= manager.config.threads then
-      manager.io:set_threads(value or nil)
-    end
+    local is_changed = value ~= manager.config[name]
     manager.config[name] = value
+    if is_changed and name == "threads" then
+      manager.io:set_threads(value or nil)
+    elseif is_changed and name == "mmap" and not value then
+      loading.stop_mapping(manager)
+    end
   end
 end
 

@@ -1,5 +1,6 @@
 -- Brings files into memory, now or through the pool, and takes them out again.
 
+local core = require "resource.native"
 local errors = require "resource.errors"
 local events = require "resource.life.events"
 local files = require "resource.files"
@@ -99,6 +100,18 @@ function loading.restart_all(manager)
   table.sort(tickets)
   for _, ticket in ipairs(tickets) do
     loading.restart(manager.in_flight[ticket])
+  end
+end
+
+---Reads mapped files into memory, and restarts the loads in flight, which may be mapping theirs.
+---@param manager resource.Manager
+function loading.stop_mapping(manager)
+  loading.restart_all(manager)
+  for file in next, manager.active do
+    local source = file.source --[[@as resource.StoredSource?]]
+    if source and source.store then
+      core.unmap(source.store)
+    end
   end
 end
 

@@ -2,6 +2,7 @@
 
 local core = require "resource.native"
 local events = require "resource.life.events"
+local loading = require "resource.life.loading"
 local queue = require "resource.queue"
 local reloading = require "resource.life.reloading"
 local versions = require "resource.life.versions"
@@ -21,12 +22,9 @@ function watching.set(manager, is_enabled)
   local watched = manager.watched
   if is_enabled and not watched then
     manager.watched = queue.new()
+    -- The last good version must not change when its file is overwritten.
+    loading.stop_mapping(manager)
     for file in next, manager.active do
-      -- The last good version must not change when its file is overwritten.
-      local source = file.source --[[@as resource.StoredSource?]]
-      if source and source.store then
-        core.unmap(source.store)
-      end
       versions.watch(file)
     end
   elseif watched and not is_enabled then
