@@ -113,6 +113,20 @@ describe("iteration", function()
     assert.equal("a1b21x2y1tx+y2xy", (sandbox.shell(command)))
   end)
 
+  it("loads and installs where reading an unknown global is an error", function()
+    box.write(
+      "game.lua",
+      [[
+      setmetatable(_G, { __index = function(_, name) error(name, 2) end, __newindex = error })
+      local resource = require "resource"
+      resource.install()
+      for _, value in pairs(resource.proxy "a.json") do io.write(value) end
+    ]]
+    )
+    box.write("a.json", "[7]")
+    assert.equal("7", (sandbox.shell(("cd %s && %s game.lua"):format(box.folder, child.LUA))))
+  end)
+
   it("still blames the caller of a global after install", function()
     box.write("a.json", "[{}]")
     local output = child.run(

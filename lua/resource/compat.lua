@@ -22,7 +22,7 @@ compat.unpack = table.unpack or unpack
 
 ---Compiles source text. It is absent where the host has taken it away.
 ---@type (fun(source: string, name: string): function?)?
-compat.load = loadstring or load
+compat.load = _VERSION == "Lua 5.1" and loadstring or load
 
 ---Whether a number is of the integer subtype, which no number is before 5.3.
 ---@param number number
