@@ -64,7 +64,7 @@ compat.HONOURS_IPAIRS = pcall(ipairs, probe({ __ipairs = no_entries }))
 compat.LISTS_MAY_BE_PROXIES = pcall(table.concat, probe({ __index = one, __len = one }))
 
 ---Whether a tail call of a C function leaves no frame behind for its errors to blame.
-compat.TAIL_CALLS_C = package.loaded.jit ~= nil
+compat.TAIL_CALLS_C = jit ~= nil
 
 -- 5.5 counts a step in bytes, and the others in kilobytes.
 local STEP_UNIT = _VERSION >= "Lua 5.5" and 1 or 1024
