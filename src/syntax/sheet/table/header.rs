@@ -33,10 +33,11 @@ impl<'a> Layout<'a> {
                     grid.error(format!("the option `header` names row {wanted}, which is blank"))
                 })?
             }
-            None => match marked_header(grid) {
-                Some(header) => header,
-                None => plain_header(grid, &rows)?,
-            },
+            None => {
+                let header = marked_header(grid).map_or_else(|| plain_header(grid, &rows), Ok)?;
+                refuse_comment_as_header(grid, header)?;
+                header
+            }
         };
         let marked = matches!(Marker::of(grid, header), Some(Marker::Bare | Marker::Names));
         let mut layout = Self { levels: vec![header], marked, ..Self::default() };
@@ -135,6 +136,31 @@ impl<'a> Layout<'a> {
         );
         Err(grid.error_at(cell.at, cause))
     }
+}
+
+/// A comment with a delimiter in it, or settings such as `##,title_rows=3`, would pass for names.
+fn refuse_comment_as_header(grid: &Grid, header: Row<'_>) -> Result<(), SyntaxError> {
+    let Some(next) = grid.rows().find(|row| number(row) > number(header)) else { return Ok(()) };
+    let is_comment = |word: &str| word.starts_with("# ") || word.starts_with("//");
+    let is_setting = |cell: &Cell| {
+        let name = grid.word(cell).and_then(|word| word.split_once([':', '='])).map(|pair| pair.0);
+        matches!(name, Some("row" | "align" | "orientation" | "title_rows" | "table"))
+    };
+    let is_doubtful = match Marker::of(grid, header) {
+        Some(_) => header.len() > 1 && header[1..].iter().all(is_setting),
+        None => grid.word(&header[0]).is_some_and(is_comment) && !has_number(grid, next),
+    };
+    if !is_doubtful {
+        return Ok(());
+    }
+    let cause = format!(
+        "{} may start a comment or the header; set `header = {}` if the names are below it, or \
+         `header = {}` if they are in this row",
+        grid.quote(&header[0]),
+        number(next),
+        number(header),
+    );
+    Err(grid.error_at(header[0].at, cause))
 }
 
 /// The `##` or `##var` row that holds the names, if the sheet starts with one, below any title.

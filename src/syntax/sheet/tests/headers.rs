@@ -57,6 +57,16 @@ fn a_row_of_units_or_groups_is_an_error_that_an_option_settles() {
 }
 
 #[test]
+fn a_comment_that_could_be_the_header_is_an_error_that_an_option_settles() {
+    for comment in ["# by a tool, v2, today", "// by a tool, v2, today", "##,row:true,align=true"] {
+        let text = format!("{comment}\n,id,name\n,1,Axe\n");
+        fails(csv(&text), &["cell A1", "`header = 2`"]);
+        reads(csv_with(&text, |o| o.header = Some(2)), "{ { id = 1, name = 'Axe' } }");
+    }
+    reads(csv("# of uses,name\n3,Axe"), "{ { ['# of uses'] = 3, name = 'Axe' } }");
+}
+
+#[test]
 fn a_sheet_without_a_header_is_read_as_lists_when_asked() {
     fails(csv("1,2\n3,4"), &["cell A1", "`header = 0`"]);
     fails(csv("##name,hp\nAxe,5"), &["cell B2", "`header`"]);
