@@ -58,6 +58,9 @@ describe("eviction", function()
   end)
 
   it("sees reads in a compiled loop", function()
+    if jit then
+      jit.on(true)
+    end
     local stats = box.write("a.json", '{ "stats": { "hp": 1 } }').stats
     local log = box.record_events()
     local sum = 0

@@ -2,8 +2,6 @@ local exact = require "exact"
 local generate = require "generate"
 local module = require "resource"
 
-require("resource.compat").never_compile()
-
 local null = module.null
 
 -- Few keys, so that changes meet them, and those that overrides could misread.

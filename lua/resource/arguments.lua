@@ -1,7 +1,10 @@
 -- Checks of what callers pass, made before anything changes.
 
+local compat = require "resource.compat"
 local errors = require "resource.errors"
 local metatables = require "resource.proxy.metatables"
+
+compat.interpret_next()
 
 local is_proxy = metatables.is_proxy
 

@@ -1,6 +1,7 @@
 -- Values to bytes and files, and back.
 
 local arguments = require "resource.arguments"
+local compat = require "resource.compat"
 local copy_stored = require "resource.proxy.copying"
 local core = require "resource.native"
 local errors = require "resource.errors"
@@ -10,6 +11,8 @@ local metatables = require "resource.proxy.metatables"
 local references = require "resource.proxy.references"
 local shapes = require "resource.proxy.shapes"
 local values = require "resource.values"
+
+compat.interpret_next()
 
 local codec = {}
 

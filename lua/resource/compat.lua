@@ -31,11 +31,15 @@ function compat.is_integer(number)
   return math.type ~= nil and math.type(number) == "integer"
 end
 
----Keeps LuaJIT from compiling the file that calls this. Its x64 builds of 2022 now and then cut a
----pointer in half in a compiled loop over `next`, which crashes the process.
-function compat.never_compile()
-  if jit and debug then
-    jit.off(debug.getinfo(2, "f").func, true)
+-- Builds from before April 2022 now and then cut a pointer in half when they compile `next`, which
+-- crashes the process. Debian 12 has one. Only those since August 2023 have another version.
+local MAY_MISCOMPILE_NEXT = jit and jit.arch == "x64" and jit.version == "LuaJIT 2.1.0-beta3"
+
+---Keeps a LuaJIT that may miscompile `next` or `pairs` from compiling code that uses them.
+---@param code? function The calling file when absent.
+function compat.interpret_next(code)
+  if MAY_MISCOMPILE_NEXT and (code or debug) then
+    jit.off(code or debug.getinfo(2, "f").func, true)
   end
 end
 

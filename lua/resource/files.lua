@@ -1,10 +1,13 @@
 -- The record of each file that anything refers to, and the proxy for a path.
 
+local compat = require "resource.compat"
 local core = require "resource.native"
 local errors = require "resource.errors"
 local metatables = require "resource.proxy.metatables"
 local new_cold = require "resource.proxy.cold"
 local nodes = require "resource.proxy.nodes"
+
+compat.interpret_next()
 
 local is_proxy = metatables.is_proxy
 

@@ -53,6 +53,7 @@ function iteration.keys(value)
   end
   return sorted
 end
+compat.interpret_next(iteration.keys)
 
 ---@param plain table
 ---@return resource.Step
@@ -104,6 +105,7 @@ local function start_walk(plain, cleared)
     positions = setmetatable(positions, WEAK),
   }
 end
+compat.interpret_next(start_walk)
 
 ---@param walk resource.Walk
 ---@param plain table
@@ -116,6 +118,7 @@ local function has_every_key(walk, plain)
   end
   return true
 end
+compat.interpret_next(has_every_key)
 
 ---@param value table|resource.Proxy
 ---@param key any
@@ -136,7 +139,7 @@ function iteration.next(value, key)
   walk.open = walk.open + (key == nil and 1 or 0)
   for position = (walk.positions[key] or 0) + 1, walk.count do
     key = walk.keys[position]
-    if key ~= nil and value[key] ~= nil then
+    if key ~= nil and not rawequal(value[key], nil) then
       return key, value[key]
     end
   end
@@ -163,7 +166,7 @@ function iteration.len(value)
   end
   expect_table("len", value)
   local length = 0
-  while value[length + 1] ~= nil do
+  while not rawequal(value[length + 1], nil) do
     length = length + 1
   end
   return length

@@ -2,6 +2,7 @@
 
 local access = require "resource.life.access"
 local arguments = require "resource.arguments"
+local compat = require "resource.compat"
 local core = require "resource.native"
 local errors = require "resource.errors"
 local events = require "resource.life.events"
@@ -14,6 +15,8 @@ local queue = require "resource.queue"
 local sampling = require "resource.life.sampling"
 local types = require "resource.types"
 local watching = require "resource.life.watching"
+
+compat.interpret_next()
 
 local managers = {}
 

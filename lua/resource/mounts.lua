@@ -1,12 +1,15 @@
 -- Where files come from: folders, zips, and tables of the host's own functions.
 
 local arguments = require "resource.arguments"
+local compat = require "resource.compat"
 local core = require "resource.native"
 local errors = require "resource.errors"
 local events = require "resource.life.events"
 local loading = require "resource.life.loading"
 local metatables = require "resource.proxy.metatables"
 local reloading = require "resource.life.reloading"
+
+compat.interpret_next()
 
 local mounts = {}
 

@@ -1,9 +1,12 @@
 -- Registered types, and which of them a file has.
 
 local arguments = require "resource.arguments"
+local compat = require "resource.compat"
 local core = require "resource.native"
 local errors = require "resource.errors"
 local files = require "resource.files"
+
+compat.interpret_next()
 
 local types = {}
 

@@ -8,7 +8,7 @@ local metatables = require "resource.proxy.metatables"
 local nodes = require "resource.proxy.nodes"
 local references = require "resource.proxy.references"
 
-compat.never_compile()
+compat.interpret_next()
 
 local getmetatable, next = getmetatable, next
 local carry, is_proxy = references.carry, metatables.is_proxy

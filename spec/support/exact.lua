@@ -1,7 +1,5 @@
 -- Comparisons that see what `assert.same` does not: 1 from 1.0, 0 from -0, NaN, the order of keys.
 
-require("resource.compat").never_compile()
-
 local exact = {}
 
 local function show(value)

@@ -1,6 +1,7 @@
 -- A variant's overrides, from words such as `stats.hp=50`.
 
 local codec = require "resource.codec"
+local compat = require "resource.compat"
 local core = require "resource.native"
 local data = require "resource.tools.data"
 local errors = require "resource.errors"
@@ -11,6 +12,8 @@ local references = require "resource.proxy.references"
 local spelling = require "resource.prefab.spelling"
 local usage = require "resource.cli.usage"
 local values = require "resource.values"
+
+compat.interpret_next()
 
 ---@class resource.Overrides
 ---@field manager resource.Manager

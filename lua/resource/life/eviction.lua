@@ -1,6 +1,7 @@
 -- Unloads the files that sampling has found idle: after `idle_time`, or sooner under the budget.
 
 local access = require "resource.life.access"
+local compat = require "resource.compat"
 local core = require "resource.native"
 local errors = require "resource.errors"
 local events = require "resource.life.events"
@@ -9,6 +10,8 @@ local idle = require "resource.life.idle"
 local loading = require "resource.life.loading"
 local sampling = require "resource.life.sampling"
 local versions = require "resource.life.versions"
+
+compat.interpret_next()
 
 local eviction = {}
 

@@ -1,6 +1,7 @@
 -- Background loads of several files and of all that they refer to, with their progress.
 
 local arguments = require "resource.arguments"
+local compat = require "resource.compat"
 local events = require "resource.life.events"
 local files = require "resource.files"
 local loading = require "resource.life.loading"
@@ -9,6 +10,8 @@ local nodes = require "resource.proxy.nodes"
 local queue = require "resource.queue"
 local sampling = require "resource.life.sampling"
 local warming = require "resource.proxy.warming"
+
+compat.interpret_next()
 
 local jobs = {}
 

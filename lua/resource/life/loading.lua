@@ -1,11 +1,14 @@
 -- Brings files into memory, now or through the pool, and takes them out again.
 
+local compat = require "resource.compat"
 local core = require "resource.native"
 local errors = require "resource.errors"
 local events = require "resource.life.events"
 local files = require "resource.files"
 local types = require "resource.types"
 local versions = require "resource.life.versions"
+
+compat.interpret_next()
 
 local loading = {}
 

@@ -3,8 +3,11 @@
 -- A read through a warm proxy cannot be seen, and a loader may hold any proxy in an upvalue. So
 -- every file that has been read is cooled first.
 
+local compat = require "resource.compat"
 local sampling = require "resource.life.sampling"
 local warming = require "resource.proxy.warming"
+
+compat.interpret_next()
 
 local reads = {}
 

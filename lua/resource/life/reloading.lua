@@ -3,11 +3,14 @@
 -- Each new version goes into place as it is made, so that later loaders read it. Only loaders run
 -- meanwhile, and the old versions are kept until the end, in case they must go back.
 
+local compat = require "resource.compat"
 local events = require "resource.life.events"
 local files = require "resource.files"
 local loading = require "resource.life.loading"
 local types = require "resource.types"
 local versions = require "resource.life.versions"
+
+compat.interpret_next()
 
 local reloading = {}
 

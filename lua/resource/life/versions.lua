@@ -3,6 +3,7 @@
 local Runtime = require "resource.proxy.runtime"
 local Stored = require "resource.proxy.stored"
 local arguments = require "resource.arguments"
+local compat = require "resource.compat"
 local core = require "resource.native"
 local errors = require "resource.errors"
 local events = require "resource.life.events"
@@ -15,6 +16,8 @@ local reads = require "resource.life.reads"
 local sampling = require "resource.life.sampling"
 local types = require "resource.types"
 local warming = require "resource.proxy.warming"
+
+compat.interpret_next()
 
 local versions = {}
 

@@ -1,11 +1,14 @@
 -- Polls loaded and failed files in turn, and reloads those that have changed.
 
+local compat = require "resource.compat"
 local core = require "resource.native"
 local events = require "resource.life.events"
 local loading = require "resource.life.loading"
 local queue = require "resource.queue"
 local reloading = require "resource.life.reloading"
 local versions = require "resource.life.versions"
+
+compat.interpret_next()
 
 local watching = {}
 

@@ -2,6 +2,7 @@
 -- `docs/hosts/love.md` is its reference.
 
 local arguments = require "resource.arguments"
+local compat = require "resource.compat"
 local errors = require "resource.errors"
 local filesystem = require "resource.love.filesystem"
 local fonts = require "resource.love.fonts"
@@ -9,6 +10,8 @@ local images = require "resource.love.images"
 local resource = require "resource"
 local shaders = require "resource.love.shaders"
 local sounds = require "resource.love.sounds"
+
+compat.interpret_next()
 
 if type(love) ~= "table" or not love.filesystem or love.getVersion() < 11 then
   error("resource.love: this module runs only inside LÖVE 11 or later", 0)

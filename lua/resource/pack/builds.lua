@@ -2,11 +2,14 @@
 --
 -- An input is the name of a file, or that of a listed folder with a slash after it.
 
+local compat = require "resource.compat"
 local core = require "resource.native"
 local data = require "resource.tools.data"
 local recipes = require "resource.pack.recipes"
 local types = require "resource.types"
 local versions = require "resource.life.versions"
+
+compat.interpret_next()
 
 ---@class resource.Builds
 ---@field manager resource.Manager Has the source as its top mount.

@@ -1,8 +1,11 @@
 -- Digests of what shapes an output, apart from the files in the source.
 
+local compat = require "resource.compat"
 local core = require "resource.native"
 local errors = require "resource.errors"
 local expand = require "resource.proxy.expand"
+
+compat.interpret_next()
 
 local recipes = {}
 

@@ -7,7 +7,7 @@ local compat = require "resource.compat"
 local references = require "resource.proxy.references"
 local values = require "resource.values"
 
-compat.never_compile()
+compat.interpret_next()
 
 local drafts = {}
 
@@ -32,7 +32,7 @@ function drafts.complete(level)
   if meta then
     setmetatable(level, nil)
     for key, value in next, meta.__index do
-      if level[key] == nil then
+      if rawequal(level[key], nil) then
         level[key] = value
       end
     end

@@ -129,7 +129,7 @@ local function hint_for(job, level, key, is_removal)
   elseif text == "$ref" then
     local in_file = '; a reference has no key beside "$ref"'
     return job.file and in_file or '; only files have "$ref": give a proxy instead'
-  elseif level[text:match("^([^.]+)%.")] ~= nil then
+  elseif not rawequal(level[text:match("^([^.]+)%.")], nil) then
     return "; a key is not a path: nest a table for each level"
   elseif near == "" and text:sub(1, 1) == "$" then
     return errors.suggest(key, { "$set", "$remove", "$prefab" })

@@ -2,7 +2,7 @@
 
 local compat = require "resource.compat"
 
-compat.never_compile()
+compat.interpret_next()
 
 local keys = {}
 
@@ -26,7 +26,7 @@ end
 function keys.sequence(level)
   local numbers, others = count(level)
   for position = 1, numbers do
-    if rawget(level, position) == nil then
+    if rawequal(rawget(level, position), nil) then
       return nil
     end
   end
@@ -52,8 +52,8 @@ end
 ---@param key any
 ---@return any
 function keys.existing(level, key)
-  local integer = level[key] == nil and as_integer(key)
-  return integer and level[integer] ~= nil and integer or key
+  local integer = rawequal(level[key], nil) and as_integer(key)
+  return integer and not rawequal(level[integer], nil) and integer or key
 end
 
 ---Whether a job's changes may have been JSON. Those that code gives to `patch` never were.
@@ -78,7 +78,7 @@ end
 ---@return boolean
 function keys.are_numbered(level, added)
   local numbers, others = count(level)
-  return others == 0 and (numbers > 0 or added["1"] ~= nil)
+  return others == 0 and (numbers > 0 or not rawequal(added["1"], nil))
 end
 
 ---As `existing`, for a key that may be new.

@@ -12,7 +12,7 @@ local operators = require "resource.patch.operators"
 local storing = require "resource.patch.storing"
 local values = require "resource.values"
 
-compat.never_compile()
+compat.interpret_next()
 
 local is_plain, is_proxy, null = metatables.is_plain, metatables.is_proxy, core.null
 local IS_SCALAR = jobs.IS_SCALAR
@@ -51,7 +51,7 @@ end
 local function change(job, level, written, changes)
   local key, value = keys.meant(job, level, written), changes[written]
   local old = level[key]
-  if old == nil then
+  if rawequal(old, nil) then
     jobs.refuse_absent(job, level, key)
   end
   local cause = mismatch(job, old, value)

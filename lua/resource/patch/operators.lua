@@ -9,7 +9,7 @@ local metatables = require "resource.proxy.metatables"
 local storing = require "resource.patch.storing"
 local values = require "resource.values"
 
-compat.never_compile()
+compat.interpret_next()
 
 local operators = {}
 
@@ -56,7 +56,7 @@ local function remove_all(level, is_removed)
   end
   for position = 1, length do
     local value = level[position]
-    if value ~= nil then
+    if not rawequal(value, nil) then
       kept = kept + 1
       level[position] = nil
       level[kept] = value
@@ -84,7 +84,7 @@ function operators.apply(job, level, changes)
   end
   for position = 1, #removed do
     local key = keys.meant(job, level, removed[position])
-    if level[key] == nil then
+    if rawequal(level[key], nil) then
       jobs.take_step(jobs.refuse_absent, job, level, key, true)
     end
     take(key)

@@ -7,7 +7,7 @@ local jobs = require "resource.patch.jobs"
 local metatables = require "resource.proxy.metatables"
 local values = require "resource.values"
 
-compat.never_compile()
+compat.interpret_next()
 
 local getmetatable, next, type = getmetatable, next, type
 local first_level, is_plain, is_proxy = values.first_level, metatables.is_plain, metatables.is_proxy

@@ -13,7 +13,7 @@ local reads = require "resource.life.reads"
 local storing = require "resource.patch.storing"
 local values = require "resource.values"
 
-compat.never_compile()
+compat.interpret_next()
 
 local components = {}
 
@@ -93,15 +93,15 @@ function components.unbuilt(entity, place)
   local level = values.shallow_copy(entity)
   for _, built in ipairs(lives[entity] and lives[entity].built or NONE) do
     local key, save = built.component.key, built.component.save
-    if level[key] ~= nil and save then
+    if not rawequal(level[key], nil) and save then
       local is_ok, data = core.protect(save, level[key])
       if not is_ok then
         errors.raise(describe(entity, "save", built.component, data))
-      elseif data == nil then
+      elseif rawequal(data, nil) then
         data = built.data
       end
       level[key] = data
-    elseif built.result ~= nil and rawequal(level[key], built.result) then
+    elseif not rawequal(built.result, nil) and rawequal(level[key], built.result) then
       level[key] = built.data
     end
   end
@@ -120,13 +120,13 @@ local function tear_down(entity)
   for position = #life.built, 1, -1 do
     local built = life.built[position]
     local value = built.result
-    if value ~= nil then
+    if not rawequal(value, nil) then
       is_spent[entity] = true
     else
       value = rawget(entity, built.component.key)
     end
     if built.component.delete then
-      if value == nil then
+      if rawequal(value, nil) then
         value = built.data
       end
       local is_ok, raised = core.protect(built.component.delete, value, entity)
@@ -190,7 +190,7 @@ local function run_init(entity, component, data)
       built.data = storing.adopt({ caller = "its data", trail = {} }, data)
     end
     built.result = component.init(data, entity)
-    if built.result ~= nil then
+    if not rawequal(built.result, nil) then
       rawset(entity, component.key, built.result)
     end
   end
@@ -203,7 +203,7 @@ end
 local function run_inits(life, entity)
   for _, component in ipairs(life.manager.prefabs.components) do
     local data = rawget(entity, component.key)
-    if data ~= nil then
+    if not rawequal(data, nil) then
       local is_ok, built = core.protect(run_init, entity, component, data)
       if not is_ok then
         return describe(entity, "init", component, built)

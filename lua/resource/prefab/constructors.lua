@@ -3,7 +3,7 @@
 
 local compat = require "resource.compat"
 
-compat.never_compile()
+compat.interpret_next()
 
 local constructors = {}
 

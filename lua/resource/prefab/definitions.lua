@@ -12,7 +12,7 @@ local metatables = require "resource.proxy.metatables"
 local nodes = require "resource.proxy.nodes"
 local values = require "resource.values"
 
-compat.never_compile()
+compat.interpret_next()
 
 local definitions = {}
 

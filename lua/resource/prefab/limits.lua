@@ -3,7 +3,7 @@
 local compat = require "resource.compat"
 local errors = require "resource.errors"
 
-compat.never_compile()
+compat.interpret_next()
 
 local limits = {}
 

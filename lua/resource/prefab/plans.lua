@@ -13,7 +13,7 @@ local references = require "resource.proxy.references"
 local values = require "resource.values"
 local views = require "resource.prefab.views"
 
-compat.never_compile()
+compat.interpret_next()
 
 local plans = {}
 

@@ -13,7 +13,7 @@ local metatables = require "resource.proxy.metatables"
 local nodes = require "resource.proxy.nodes"
 local storing = require "resource.patch.storing"
 
-compat.never_compile()
+compat.interpret_next()
 
 local resolver = {}
 

@@ -3,7 +3,7 @@
 local compat = require "resource.compat"
 local keys = require "resource.patch.keys"
 
-compat.never_compile()
+compat.interpret_next()
 
 local spelling = {}
 

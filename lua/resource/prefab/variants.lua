@@ -19,7 +19,7 @@ local snapshot_of = require "resource.prefab.snapshots"
 local spelling = require "resource.prefab.spelling"
 local values = require "resource.values"
 
-compat.never_compile()
+compat.interpret_next()
 
 local is_plain, is_proxy, PREFAB = metatables.is_plain, metatables.is_proxy, definitions.KEY
 
@@ -162,7 +162,7 @@ local function overrides(writer, new, old)
     end
   end
   for _, key in ipairs(iteration.keys(old)) do
-    if new[key] == nil then
+    if rawequal(new[key], nil) then
       removed[#removed + 1] = spelling.existing(old, key)
     end
   end
@@ -252,7 +252,7 @@ function difference(writer, new, old)
   elseif is_proxy(written) then
     is_change = was_table
   else
-    is_change = old ~= nil and not (was_table and jobs.IS_SCALAR[type(written)])
+    is_change = not rawequal(old, nil) and not (was_table and jobs.IS_SCALAR[type(written)])
   end
   return is_change and "change" or "set", written
 end

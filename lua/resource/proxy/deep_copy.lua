@@ -6,7 +6,7 @@ local errors = require "resource.errors"
 local metatables = require "resource.proxy.metatables"
 local references = require "resource.proxy.references"
 
-compat.never_compile()
+compat.interpret_next()
 
 local is_plain, is_proxy = metatables.is_plain, metatables.is_proxy
 

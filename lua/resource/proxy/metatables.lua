@@ -47,11 +47,13 @@ function metatables.complete_cache(proxy)
   return type(cache) == "table" and getmetatable(cache) == nil and cache or nil
 end
 
+-- A value may be a handle, and LuaJIT calls the `__eq` of a cdata even to compare it with `nil`.
+
 ---@type resource.Step
 local function next_in_list(proxy, position)
   position = (position or 0) + 1
   local value = proxy[position]
-  if value ~= nil then
+  if value or value == false then
     return position, value
   end
   return nil
@@ -85,7 +87,7 @@ function metatables.keyed_pairs(length, get_keys)
       return nil
     end
     local value = proxy[key]
-    if value == nil then
+    if not value and value ~= false then
       -- The key has gone in a reload since the loop began.
       return step(proxy, key)
     end
@@ -178,7 +180,7 @@ end
 ---@type resource.Step
 function metatables.next(proxy, key)
   local step, state = metatables.pairs(proxy)
-  if key ~= nil and state[key] == nil then
+  if key ~= nil and rawequal(state[key], nil) then
     errors.raise("%s has no key %s to go on from", nodes.path_of(proxy), errors.show(key))
   end
   return step(state, key)

@@ -143,6 +143,7 @@ local function shrink_after_collection(node, capacity)
     end
   end)
 end
+compat.interpret_next(shrink_after_collection)
 
 ---Forgets what a cold proxy has read. Its children live on only while others hold them.
 ---@param node resource.Node
@@ -172,5 +173,6 @@ function nodes.retire(node)
     shrink_after_collection(node, capacity)
   end
 end
+compat.interpret_next(nodes.retire)
 
 return nodes

@@ -4,7 +4,7 @@
 local compat = require "resource.compat"
 local core = require "resource.native"
 
-compat.never_compile()
+compat.interpret_next()
 
 local references = {}
 

@@ -1,5 +1,6 @@
 -- The source of a file whose data is what its loader returned. A table is its own `at`.
 
+local compat = require "resource.compat"
 local core = require "resource.native"
 local deep_copy = require "resource.proxy.deep_copy"
 local iteration = require "resource.iteration"
@@ -35,7 +36,7 @@ function Runtime:fill(proxy, at)
     if is_plain(value) and (kind == "string" or kind == "number" or kind == "boolean") then
       value = nodes.child_for_cache(proxy, key, cold)
     end
-    if value ~= nil then
+    if not rawequal(value, nil) then
       cache[key] = value
     end
     return value
@@ -58,7 +59,7 @@ end
 
 function Runtime.step(_, at, key)
   local value = at[key]
-  return (is_plain(value) or is_proxy(value)) and value or value ~= nil
+  return (is_plain(value) or is_proxy(value)) and value or not rawequal(value, nil)
 end
 
 function Runtime.some_keys(_, at, most)
@@ -71,6 +72,7 @@ function Runtime.some_keys(_, at, most)
   end
   return keys
 end
+compat.interpret_next(Runtime.some_keys)
 
 function Runtime.copy(_, proxy, at)
   return deep_copy(at, nodes.path_of(proxy))
@@ -89,6 +91,7 @@ function Runtime.links(_, at)
   end
   return links
 end
+compat.interpret_next(Runtime.links)
 
 function Runtime.release() end
 

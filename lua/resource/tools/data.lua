@@ -1,5 +1,6 @@
 -- Reads files as tools need them: built, but without `load` hooks, which may need an engine.
 
+local compat = require "resource.compat"
 local core = require "resource.native"
 local errors = require "resource.errors"
 local files = require "resource.files"
@@ -8,6 +9,8 @@ local mounts = require "resource.mounts"
 local nodes = require "resource.proxy.nodes"
 local types = require "resource.types"
 local versions = require "resource.life.versions"
+
+compat.interpret_next()
 
 local data = {}
 

@@ -1,6 +1,9 @@
 -- Which files `pack` and `check` look at.
 
 local arguments = require "resource.arguments"
+local compat = require "resource.compat"
+
+compat.interpret_next()
 
 local selection = {}
 

@@ -1,0 +1,90 @@
+-- Two traps that only LuaJIT has.
+
+local sandbox = require "sandbox"
+
+describe("a source file that uses next or pairs", function()
+  it("asks to be interpreted where LuaJIT would miscompile it", function()
+    local files = sandbox.shell([[grep -rlE ' in (next,|pairs\()|[ (]next\([a-z]' lua]])
+    sandbox.mentions(files, "manager.lua")
+    for name in files:gmatch("[^\n]+") do
+      assert(sandbox.read_file(name):find("compat.interpret_next(", 1, true), name)
+    end
+  end)
+end)
+
+if not jit then
+  return
+end
+
+describe("a cdata handle whose __eq expects its own kind", function()
+  local vector = require("ffi").metatype("struct { double x; }", {
+    __eq = function(a, b)
+      return a.x == b.x
+    end,
+  })
+  local box, resource
+
+  before_each(function()
+    box = sandbox.new()
+    resource = box.resource
+    resource.register("mesh", {
+      load = function()
+        local wide = {}
+        for position = 1, 100 do
+          wide[position] = vector(position)
+        end
+        return { at = vector(1), corners = { vector(1), vector(2) }, wide = wide }
+      end,
+    })
+    box.write("a.mesh", "")
+  end)
+
+  after_each(function()
+    box.close()
+  end)
+
+  it("is read, walked and copied", function()
+    local mesh = resource.proxy "a.mesh"
+    for _, root in ipairs({ mesh, resource.copy(mesh) }) do
+      local sum = 0
+      for _, iterate in ipairs({ resource.pairs, resource.ipairs }) do
+        for _, own in iterate(root.wide) do
+          sum = sum + own.x
+        end
+      end
+      assert.equal(2 * 5050, sum)
+      assert.equal(1, sandbox.walk(root).at.x)
+      assert.equal(2, resource.len(root.corners))
+      assert.equal(2, select(2, resource.next(root.corners, 1)).x)
+      assert.equal(2, select(2, resource.unpack(root.corners)).x)
+    end
+    assert.equal("missing", (resource.status "a.mesh:at"))
+  end)
+
+  it("is patched", function()
+    local mesh = resource.proxy "a.mesh"
+    for _, root in ipairs({ mesh, resource.copy(mesh) }) do
+      local patched = resource.patch(root, {
+        at = vector(5),
+        corners = { ["$set"] = { [3] = vector(3) }, ["$remove"] = { 1 } },
+      })
+      assert.same({ 5, 2, 3 }, { patched.at.x, patched.corners[1].x, patched.corners[2].x })
+    end
+  end)
+
+  it("is a component, and what its hooks make", function()
+    local deleted
+    resource.component("at", {
+      init = function(at)
+        return vector(at.x + 1)
+      end,
+      delete = function(at)
+        deleted = at.x
+      end,
+    })
+    local entity = resource.instantiate("a.mesh", { corners = { vector(7) } })
+    assert.equal(7, resource.instantiate(resource.to_prefab(entity)).corners[1].x)
+    resource.destroy(entity)
+    assert.equal(2, deleted)
+  end)
+end)
