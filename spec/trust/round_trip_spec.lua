@@ -37,7 +37,9 @@ describe("any value", function()
       exact.same(resource.decode(resource.encode(value, "lua"), "lua"), value)
       local evaluated = assert((loadstring or load)(text))(resource.null)
       -- Lua knows nothing of markers, so data that looks like one keeps its escape.
-      if not text:find('"$$', 1, true) then
+      -- Lua 5.1 keeps one constant for both 0 and -0.
+      local has_both_zeros = _VERSION == "Lua 5.1" and not jit and text:find("%-0%.0%f[%D]")
+      if not (text:find('"$$', 1, true) or has_both_zeros) then
         exact.same(value, evaluated)
       end
     end)
