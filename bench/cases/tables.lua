@@ -93,6 +93,24 @@ function cases.walk(name)
   return { seconds = seconds, check = IS_CHECKED and meter.digest(root) or nil }
 end
 
+---The least that a walk through warm proxies could cost: the tables, an empty table with a
+---metatable in front of each, and Lua's own unordered loop.
+function cases.floor(name)
+  local next, type = next, type
+  local function wrap(plain)
+    for key, value in next, plain do
+      if type(value) == "table" then
+        plain[key] = wrap(value)
+      end
+    end
+    return setmetatable({}, { __index = plain, __newindex = next, __len = next, __pairs = next })
+  end
+  local seconds = meter.time(function()
+    return wrap(resource.copy(resource.proxy(name)))
+  end)
+  return { seconds = seconds }
+end
+
 ---Opens the file and reads every field of every row by name.
 function cases.every_row(name)
   local seconds, root = meter.time(function()

@@ -67,6 +67,13 @@ local function through_proxies(case)
   end
 end
 
+local function walk_floor(lab, value)
+  return figure.ratio(table.unpack(lab:compare({
+    { label = "cjson", "tables.whole", "cjson", value.minified },
+    { label = "floor", "tables.floor", value.binary },
+  })))
+end
+
 local function json_source(lab, value)
   local root = resource.decode(system.read(inputs.path(value.json)), "json")
   local last = ""
@@ -180,6 +187,8 @@ return {
     at_least = 1,
     take = on_rows(through_proxies("tables.every_row")),
   },
+  { name = "walk-floor", title = "The floor of a walk: cjson / it", take = on_rows(walk_floor) },
+  { name = "walk-floor-corpus", title = "The same, on the corpus", take = on_corpus(walk_floor) },
   {
     name = "json",
     title = "JSON source, first read: cjson / ours",
