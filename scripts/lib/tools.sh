@@ -29,6 +29,8 @@ want_lua() {
 
 want_spec_tools() {
   for each_lua; do want_lua "$each_lua" busted.core=lua-busted cjson=lua-cjson; done
+  # It injects faults into `pack`. Elsewhere those specs are pending.
+  ! have apt-get || want_command strace
   # The corpus is checked against other readers.
   [ -z "${RESOURCE_CORPUS:-}" ] ||
     /usr/bin/python3 -c 'import openpyxl, PIL, ruamel.yaml' 2>/dev/null ||
