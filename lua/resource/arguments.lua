@@ -38,6 +38,18 @@ arguments.TABLE = arguments.rule("a table", function(value)
   return type(value) == "table" or is_proxy(value)
 end)
 
+arguments.STRINGS = arguments.rule("a list of strings", function(list)
+  if type(list) ~= "table" then
+    return false
+  end
+  for position, item in next, list do
+    if type(item) ~= "string" or type(position) ~= "number" or position > #list then
+      return false
+    end
+  end
+  return true
+end)
+
 arguments.NUMBER = arguments.rule("a number", function(value)
   return type(value) == "number" and value == value
 end)

@@ -37,7 +37,7 @@ local check = {}
 ---@field misses integer
 ---@field findings string[]
 
-local RULES = { exclude = selection.PATTERNS }
+local RULES = { exclude = arguments.STRINGS }
 
 -- The search for a near match reads a whole folder or table, so only this many faults get one.
 local MOST_SUGGESTIONS = 100

@@ -51,12 +51,7 @@ local types = {}
 ---@return boolean
 local function is_column_list(value)
   local columns = arguments.TABLE.accepts(value) and arguments.entries(value) or {}
-  for position, column in next, columns do
-    if type(column) ~= "string" or type(position) ~= "number" or position > #columns then
-      return false
-    end
-  end
-  return #columns > 0
+  return arguments.STRINGS.accepts(columns) and #columns > 0
 end
 
 local COLUMN_TYPE = arguments.one_of(core.COLUMN_TYPES)

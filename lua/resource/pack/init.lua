@@ -25,9 +25,9 @@ local types = require "resource.types"
 ---@field removed integer Old outputs whose sources have gone.
 
 local RULES = {
-  exclude = selection.PATTERNS,
-  copy = selection.PATTERNS,
-  inputs = selection.PATTERNS,
+  exclude = arguments.STRINGS,
+  copy = arguments.STRINGS,
+  inputs = arguments.STRINGS,
   force = arguments.BOOLEAN,
   progress = arguments.FUNCTION,
 }

@@ -69,8 +69,7 @@ end
 ---@param manager resource.Manager
 ---@param place resource.Place
 local function refuse_absent(manager, place)
-  local io = core.new_io()
-  io:set_mounts({ mounts.open(manager, place.found).mount })
+  local io = mounts.new_io({ mounts.open(manager, place.found) })
   local message = select(3, io:load(manager.host, place.rest, core.read_options({}), false, false))
   local hint = message and message:match("; did you mean .*$") or ""
   errors.raise("%s: no such file or folder%s", place.given, hint)

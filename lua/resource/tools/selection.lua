@@ -1,23 +1,6 @@
 -- Which files `pack` and `check` look at.
 
-local arguments = require "resource.arguments"
-local compat = require "resource.compat"
-
-compat.interpret_next()
-
 local selection = {}
-
-selection.PATTERNS = arguments.rule("a list of strings", function(list)
-  if type(list) ~= "table" then
-    return false
-  end
-  for position, item in next, list do
-    if type(item) ~= "string" or type(position) ~= "number" or position > #list then
-      return false
-    end
-  end
-  return true
-end)
 
 ---Lua patterns, one of which matches `"/" .. name .. "/"` if `glob` has the file or a folder of it.
 ---@param glob string

@@ -1,0 +1,27 @@
+//! A build with none of the optional syntaxes.
+#![cfg(not(any(
+    feature = "csv",
+    feature = "xlsx",
+    feature = "toml",
+    feature = "yaml",
+    feature = "image"
+)))]
+
+use resource::syntax::{SheetOptions, Syntax, parse};
+
+#[test]
+fn a_syntax_that_is_left_out_names_its_feature() {
+    for (syntax, feature) in [
+        (Syntax::Csv, "csv"),
+        (Syntax::Tsv, "csv"),
+        (Syntax::Xlsx, "xlsx"),
+        (Syntax::Toml, "toml"),
+        (Syntax::Yaml, "yaml"),
+        (Syntax::Image, "image"),
+    ] {
+        let Err(error) = parse(syntax, &b"a".to_vec().into(), &SheetOptions::default()) else {
+            panic!("read without the feature {feature}");
+        };
+        assert!(error.to_string().contains(&format!("the Cargo feature '{feature}'")), "{error}");
+    }
+}
