@@ -13,9 +13,11 @@ use super::file::OpenFile;
 use super::stamp::Stamp;
 use crate::bytes::{Backing, Bytes};
 
-/// How long a look at the file is trusted: less than it takes to truncate one (41 µs was seen), or
-/// a script that does so between two reads would get a signal.
-pub const CHECK_INTERVAL: Duration = Duration::from_micros(20);
+/// How long a look at the file is trusted, while reads follow one another closely.
+pub const CHECK_INTERVAL: Duration = Duration::from_micros(100);
+/// A longer pause between two reads ends that trust. It is less than it takes to truncate a file
+/// (41 µs was seen), or a script that does so between them would get a signal.
+const LONGEST_PAUSE: Duration = Duration::from_micros(20);
 /// The bytes kept from each end. Those at the start hold a binary file's content id.
 const END_LEN: usize = 64;
 
@@ -28,8 +30,9 @@ struct Mapping {
     stamp: Stamp,
     ends: Vec<u8>,
     created: Instant,
-    /// Nanoseconds after `created`.
+    /// In nanoseconds after `created`: the end of the interval, and the end of the pause.
     next_check: AtomicU64,
+    trusted_until: AtomicU64,
     changed: AtomicBool,
 }
 
@@ -49,6 +52,7 @@ pub fn map(file: &OpenFile<'_>, range: Range<u64>) -> io::Result<Bytes> {
         ends,
         created: Instant::now(),
         next_check: AtomicU64::new(0),
+        trusted_until: AtomicU64::new(0),
         changed: AtomicBool::new(false),
     })))
 }
@@ -59,8 +63,16 @@ impl Backing for Mapping {
     }
 
     fn check(&self) -> Result<(), &'static str> {
-        let now = self.created.elapsed().as_nanos() as u64;
-        if now < self.next_check.load(Ordering::Relaxed) { Ok(()) } else { self.check_file() }
+        let mut now = self.now();
+        if now >= self.trusted_until.load(Ordering::Relaxed) {
+            self.check_file()?;
+            now = self.now();
+            self.next_check.store(now + CHECK_INTERVAL.as_nanos() as u64, Ordering::Relaxed);
+        }
+        let next_check = self.next_check.load(Ordering::Relaxed);
+        let pause_end = now + LONGEST_PAUSE.as_nanos() as u64;
+        self.trusted_until.store(next_check.min(pause_end), Ordering::Relaxed);
+        Ok(())
     }
 
     fn is_mapped(&self) -> bool {
@@ -69,6 +81,10 @@ impl Backing for Mapping {
 }
 
 impl Mapping {
+    fn now(&self) -> u64 {
+        self.created.elapsed().as_nanos() as u64
+    }
+
     #[cold]
     fn check_file(&self) -> Result<(), &'static str> {
         let unknown = "the file was replaced, and no descriptor is free to check its old mapping";
@@ -76,8 +92,6 @@ impl Mapping {
             self.changed.store(true, Ordering::Relaxed);
             return Err(CHANGED);
         }
-        let next_check = self.created.elapsed() + CHECK_INTERVAL;
-        self.next_check.store(next_check.as_nanos() as u64, Ordering::Relaxed);
         Ok(())
     }
 

@@ -49,6 +49,20 @@ fn truncating_is_an_error_that_stays() {
 }
 
 #[test]
+fn reading_without_a_pause_does_not_put_off_the_check() {
+    for (folder, bytes) in mapped() {
+        let file = open_to_write(&folder);
+        assert!(get_later(&bytes).is_ok());
+        file.set_modified(std::time::UNIX_EPOCH).unwrap();
+        let changed = std::time::Instant::now();
+        while changed.elapsed() <= mapping::CHECK_INTERVAL {
+            let _ = bytes.get();
+        }
+        assert!(bytes.get().is_err());
+    }
+}
+
+#[test]
 fn copying_over_is_an_error_even_with_the_same_size_and_mtime() {
     for (folder, bytes) in mapped() {
         let modified = fs::metadata(folder.path("source")).unwrap().modified().unwrap();
