@@ -1,4 +1,4 @@
--- Two traps that only LuaJIT has.
+-- Traps that only LuaJIT has.
 
 local sandbox = require "sandbox"
 
@@ -15,6 +15,32 @@ end)
 if not jit then
   return
 end
+
+describe("a hot loop that calls the API", function()
+  it("is compiled", function()
+    local box = sandbox.new()
+    finally(box.close)
+    local resource, list = box.resource, box.write("list.json", "[1, 2, 3]")
+    local function count()
+      local total = 0
+      for _ = 1, 1000 do
+        total = total + resource.len(list) + (resource.is_proxy(list) and 1 or 0)
+      end
+      return total
+    end
+    local compiled = {}
+    local function note(event, _, code)
+      compiled[code or false] = compiled[code or false] or event == "stop"
+    end
+    jit.on(count)
+    jit.flush()
+    jit.attach(note, "trace")
+    local total = count()
+    jit.attach(note)
+    assert.equal(4000, total)
+    assert.is_true(compiled[count])
+  end)
+end)
 
 describe("a cdata handle whose __eq expects its own kind", function()
   local vector = require("ffi").metatype("struct { double x; }", {

@@ -138,22 +138,4 @@ function arguments.options(caller, options, rules)
   return checked
 end
 
----Makes each function of `api` refuse a call with a colon, which many would answer wrongly.
----@param api table<string, any>
-function arguments.refuse_colons(api)
-  -- A lookup, as `==` would call the `__eq` of a handle.
-  local is_api = { [api] = true }
-  for name, work in next, api do
-    if type(work) == "function" then
-      api[name] = function(first, second, third)
-        -- Code that walks `package.loaded` may well ask whether the module is a proxy.
-        if is_api[first] and (name ~= "is_proxy" or second ~= nil) then
-          errors.raise("%s: call it with a dot, not a colon", name)
-        end
-        return work(first, second, third)
-      end
-    end
-  end
-end
-
 return arguments

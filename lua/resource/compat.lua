@@ -43,10 +43,12 @@ function compat.interpret_next(code)
   end
 end
 
----What the metatable of a value has at two keys. One native call is cheaper than these four, unless
----they are compiled.
+---Whether hot Lua code is compiled, and so faster than a native call, which would end its trace.
+compat.COMPILES = jit ~= nil
+
+---What the metatable of a value has at two keys.
 ---@type fun(value: any, first: any, second: any): any, any
-compat.metafields = not jit and core.metafields
+compat.metafields = not compat.COMPILES and core.metafields
   or function(value, first, second)
     local meta = getmetatable(value)
     if type(meta) == "table" then

@@ -4,6 +4,7 @@
 local access = require "resource.life.access"
 local arguments = require "resource.arguments"
 local codec = require "resource.codec"
+local colons = require "resource.colons"
 local core = require "resource.native"
 local events = require "resource.life.events"
 local eviction = require "resource.life.eviction"
@@ -294,7 +295,7 @@ local function new(settings)
   ---Makes `pairs`, `ipairs`, `unpack` and `table.concat` accept proxies where they do not.
   resource.install = install
 
-  arguments.refuse_colons(resource)
+  colons.refuse(resource)
   return resource
 end
 

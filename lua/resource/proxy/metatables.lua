@@ -2,10 +2,11 @@
 
 local compat = require "resource.compat"
 local errors = require "resource.errors"
+local loops = require "resource.proxy.loops"
 local nodes = require "resource.proxy.nodes"
 
 local getmetatable, metafields, type = getmetatable, compat.metafields, type
-local PROXY_TYPE = compat.PROXY_TYPE
+local list_step = loops.list_step
 local PAIRS = compat.HONOURS_PAIRS and "__pairs" or 1
 
 local metatables = {}
@@ -26,10 +27,13 @@ local function describe(proxy)
   return nodes.path_of(proxy)
 end
 
----@param value any
----@return boolean
-function metatables.is_proxy(value)
-  return type(value) == PROXY_TYPE and metafields(value, "__newindex", PAIRS) == refuse
+metatables.is_proxy = loops.proxy_test(refuse)
+
+---An `is_proxy` that leaves a call with more than one argument to `otherwise`.
+---@param otherwise function
+---@return fun(value: any): boolean
+function metatables.is_proxy_or(otherwise)
+  return loops.proxy_test(refuse, otherwise)
 end
 
 ---Whether `value` is a table of data, as opposed to a proxy or a handle.
@@ -47,27 +51,15 @@ function metatables.complete_cache(proxy)
   return type(cache) == "table" and getmetatable(cache) == nil and cache or nil
 end
 
--- A value may be a handle, and LuaJIT calls the `__eq` of a cdata even to compare it with `nil`.
-
----@type resource.Step
-local function next_in_list(proxy, position)
-  position = (position or 0) + 1
-  local value = proxy[position]
-  if value or value == false then
-    return position, value
-  end
-  return nil
-end
-
 ---@type resource.Pairs
 function metatables.list_pairs(proxy)
-  return next_in_list, proxy, nil
+  return list_step, proxy, nil
 end
 
 ---@param proxy resource.Proxy
 ---@return resource.Step, resource.Proxy, integer
 function metatables.ipairs(proxy)
-  return next_in_list, proxy, 0
+  return list_step, proxy, 0
 end
 
 ---The `__pairs` of tables whose keys are 1 to `length`, then what `get_keys` gives on first use.
@@ -75,26 +67,9 @@ end
 ---@param get_keys fun(): any[]
 ---@return resource.Pairs
 function metatables.keyed_pairs(length, get_keys)
-  local first, after
-  ---@type resource.Step
-  local function step(proxy, key)
-    if key == nil then
-      key = first
-    else
-      key = after[key]
-    end
-    if key == nil then
-      return nil
-    end
-    local value = proxy[key]
-    if not value and value ~= false then
-      -- The key has gone in a reload since the loop began.
-      return step(proxy, key)
-    end
-    return key, value
-  end
+  local step
   return function(proxy)
-    if not after then
+    if not step then
       local keys, successors, following = get_keys(), {}, nil
       for position = #keys, 1, -1 do
         successors[keys[position]], following = following, keys[position]
@@ -102,7 +77,7 @@ function metatables.keyed_pairs(length, get_keys)
       for position = length, 1, -1 do
         successors[position], following = following, position
       end
-      first, after = following, successors
+      step = loops.keyed_step(following, successors)
     end
     return step, proxy, nil
   end
@@ -128,7 +103,7 @@ local ZERO = metatables.LENGTHS[0]
 
 ---@type fun(index: table|function, len: resource.Len, pairs: resource.Pairs): table
 local new
-if PROXY_TYPE == "table" then
+if compat.PROXY_TYPE == "table" then
   function new(index, len, pairs)
     if len == ZERO then
       return { __index = index, __newindex = refuse, __tostring = describe, __pairs = pairs }

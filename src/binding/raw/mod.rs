@@ -8,6 +8,7 @@ mod copy;
 mod fill;
 mod forecast;
 mod gather;
+mod loops;
 mod proxy;
 mod query;
 mod stack;
@@ -40,6 +41,9 @@ pub fn add_functions(lua: &Lua, core: &Table) -> mlua::Result<()> {
         (c"wear", c_function!(proxy::wear)),
         (c"cool", c_function!(proxy::cool)),
         (c"keep_children", c_function!(proxy::keep_children)),
+        (c"list_step", c_function!(loops::list_step)),
+        (c"keyed_step", c_function!(loops::keyed_step)),
+        (c"proxy_test", c_function!(loops::proxy_test)),
         (c"fill", c_function!(fill::fill)),
         (c"fill_range", c_function!(fill::fill_range)),
         (c"copy", c_function!(copy::copy)),

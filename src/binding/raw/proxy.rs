@@ -2,8 +2,8 @@
 
 use std::ffi::c_int;
 
+pub use object::{PROXY_KIND, push_link, push_proxy};
 use object::{proxy_key, relink};
-pub use object::{push_link, push_proxy};
 
 use super::stack::{Slot, Stack};
 use crate::format::Key;
@@ -30,6 +30,8 @@ pub mod node {
 #[cfg(not(any(feature = "lua51", feature = "lua52")))]
 mod object {
     use super::{Key, Slot, Stack};
+
+    pub const PROXY_KIND: std::ffi::c_int = mlua::ffi::LUA_TTABLE;
 
     /// Pushes a proxy without a metatable. `key` must hold a key of the format.
     #[inline]
@@ -79,6 +81,8 @@ mod object {
 mod object {
     use super::{Key, Slot, Stack};
     use crate::binding::raw::userdata::Kind;
+
+    pub const PROXY_KIND: std::ffi::c_int = mlua::ffi::LUA_TUSERDATA;
 
     /// A string key follows as the tail.
     #[derive(Clone, Copy)]

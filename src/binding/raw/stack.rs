@@ -78,6 +78,12 @@ api! {
     fn register(lua, name: &CStr) { ffi::lua_setfield(lua, ffi::LUA_REGISTRYINDEX, name.as_ptr()) }
 
     fn get(lua, table: Slot) { ffi::lua_gettable(lua, table); }
+    /// As `get`, and returns the value's kind.
+    fn get_kind(lua, table: Slot) -> c_int { ffi::lua_gettable(lua, table) }
+    /// As `raw_get`, and returns the value's kind.
+    fn raw_get_kind(lua, table: Slot) -> c_int { ffi::lua_rawget(lua, table) }
+    /// Pushes `table[index]`, and returns its kind.
+    fn kind_at(lua, table: Slot, index: i64) -> c_int { ffi::lua_geti(lua, table, index as _) }
     fn set_field(lua, table: Slot, name: &CStr) { ffi::lua_setfield(lua, table, name.as_ptr()) }
     /// Pops a key and a value into `table`, which must be one, as for all raw access.
     fn raw_set(lua, table: Slot) { ffi::lua_rawset(lua, table) }

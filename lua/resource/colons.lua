@@ -1,0 +1,38 @@
+-- Refuses calls with a colon, which many functions of the API would answer wrongly.
+
+local compat = require "resource.compat"
+local errors = require "resource.errors"
+local metatables = require "resource.proxy.metatables"
+
+local colons = {}
+
+---@param is_api table<table, true> A lookup, as `==` would call the `__eq` of a handle.
+---@param name string
+---@param work function
+---@return function
+local function guarded(is_api, name, work)
+  return function(first, second, third)
+    -- Code that walks `package.loaded` may well ask whether the module is a proxy.
+    if is_api[first] and (name ~= "is_proxy" or second ~= nil) then
+      errors.raise("%s: call it with a dot, not a colon", name)
+    end
+    return work(first, second, third)
+  end
+end
+
+---@param api table<string, any>
+function colons.refuse(api)
+  local is_api = { [api] = true }
+  for name, work in next, api do
+    if type(work) == "function" then
+      api[name] = guarded(is_api, name, work)
+    end
+  end
+  -- Loops call these at every turn, so their usual cases go ahead of the guard.
+  api.pairs = metatables.pairs_or(api.pairs)
+  api.is_proxy = metatables.is_proxy_or(api.is_proxy)
+end
+-- Not the whole file: a guard that is interpreted would keep its caller from being compiled.
+compat.interpret_next(colons.refuse)
+
+return colons
