@@ -66,6 +66,37 @@ function cases.some(contender, name)
   return { seconds = seconds, bytes = bytes, check = sum + #list }
 end
 
+---A stand-in for the smallest warm proxy.
+local function bare_proxy(plain)
+  return setmetatable({}, { __index = plain, __newindex = next, __len = next, __pairs = next })
+end
+
+---The least that `some` could cost: no file, and rows made by a constructor, behind bare proxies.
+function cases.some_floor()
+  local function make(cache, id)
+    cache[id] = bare_proxy({
+      id = id,
+      name = "item_" .. id,
+      kind = "ring",
+      level = 42,
+      price = 18250,
+      weight = 3.75,
+      tradable = true,
+      stats = bare_proxy({ atk = 310, def = 95, crit = 0.12 }),
+      tags = bare_proxy({ "rare", "fire" }),
+    })
+    return cache[id]
+  end
+  local seconds = meter.time(function()
+    local list, random, sum = bare_proxy(setmetatable({}, { __index = make })), rows.random(1), 0
+    for _ = 1, 1000 do
+      sum = sum + rows.read(list[random(100000)])
+    end
+    return sum
+  end)
+  return { seconds = seconds }
+end
+
 ---Gets the whole file as plain tables.
 function cases.whole(contender, name)
   local open = opener(contender, name)
@@ -103,7 +134,7 @@ function cases.floor(name)
         plain[key] = wrap(value)
       end
     end
-    return setmetatable({}, { __index = plain, __newindex = next, __len = next, __pairs = next })
+    return bare_proxy(plain)
   end
   local seconds = meter.time(function()
     return wrap(resource.copy(resource.proxy(name)))

@@ -52,6 +52,14 @@ local function some_rows(field)
   end
 end
 
+local function some_floor(lab)
+  local jobs = lab:against_peers("tables.some", inputs.rows())
+  jobs[1] = { label = "floor", "tables.some_floor" }
+  local result = lead_over(lab:compare(jobs))
+  result.contenders = nil
+  return result
+end
+
 local function copy_against(peer)
   return function(lab, value)
     return lead_over(lab:compare(lab:against_peers("tables.whole", value)), peer)
@@ -144,6 +152,7 @@ return {
     at_least = 30,
     take = some_rows("bytes"),
   },
+  { name = "some-floor", title = "The floor of that read: fastest peer / it", take = some_floor },
   {
     name = "copy-cjson",
     title = "copy: cjson / ours",
