@@ -54,10 +54,14 @@ end
 
 local function some_floor(lab)
   local jobs = lab:against_peers("tables.some", inputs.rows())
-  jobs[1] = { label = "floor", "tables.some_floor" }
-  local result = lead_over(lab:compare(jobs))
-  result.contenders = nil
-  return result
+  table.remove(jobs, 1)
+  jobs[#jobs + 1] = { label = "floor", "tables.some_floor" }
+  local peers = lab:compare(jobs)
+  local floor = table.remove(peers)
+  table.sort(peers, function(one, other)
+    return median(one.seconds) < median(other.seconds)
+  end)
+  return figure.ratio(peers[1], floor)
 end
 
 local function copy_against(peer)
