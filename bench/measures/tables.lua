@@ -10,18 +10,26 @@ local ROW = 54321
 -- Opening takes microseconds, so it can afford the rounds that its noise needs.
 local MANY_ROUNDS = 51
 
----@param all bench.Samples[] This library's first.
----@param label? string A peer; the fastest when absent.
----@param field? "seconds"|"bytes"
----@return bench.Figure
-local function lead_over(all, label, field)
+---@param peers bench.Samples[]
+---@param label? string The fastest when absent.
+---@return bench.Samples
+local function choose(peers, label)
   local chosen
-  for _, peer in ipairs({ table.unpack(all, 2) }) do
+  for _, peer in ipairs(peers) do
     local is_faster = not chosen or median(peer.seconds) < median(chosen.seconds)
     if peer.label == label or not label and is_faster then
       chosen = peer
     end
   end
+  return chosen
+end
+
+---@param all bench.Samples[] This library's first.
+---@param label? string A peer; the fastest when absent.
+---@param field? "seconds"|"bytes"
+---@return bench.Figure
+local function lead_over(all, label, field)
+  local chosen = choose({ table.unpack(all, 2) }, label)
   local result = figure.ratio(chosen, all[1], field)
   result.contenders = all
   return result
@@ -58,10 +66,7 @@ local function some_floor(lab)
   jobs[#jobs + 1] = { label = "floor", "tables.some_floor" }
   local peers = lab:compare(jobs)
   local floor = table.remove(peers)
-  table.sort(peers, function(one, other)
-    return median(one.seconds) < median(other.seconds)
-  end)
-  return figure.ratio(peers[1], floor)
+  return figure.ratio(choose(peers), floor)
 end
 
 local function copy_against(peer)

@@ -44,7 +44,7 @@ fn step_by_keys(stack: Stack) -> c_int {
     };
     while kind != LUA_TNIL {
         stack.push_copy(-1);
-        if stack.get_kind(SUBJECT) != LUA_TNIL {
+        if stack.get(SUBJECT) != LUA_TNIL {
             return 2;
         }
         // The key has gone in a reload since the loop began.

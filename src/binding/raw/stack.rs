@@ -77,9 +77,8 @@ api! {
     }
     fn register(lua, name: &CStr) { ffi::lua_setfield(lua, ffi::LUA_REGISTRYINDEX, name.as_ptr()) }
 
-    fn get(lua, table: Slot) { ffi::lua_gettable(lua, table); }
-    /// As `get`, and returns the value's kind.
-    fn get_kind(lua, table: Slot) -> c_int { ffi::lua_gettable(lua, table) }
+    /// Replaces the key on top with its value, and returns the value's kind.
+    fn get(lua, table: Slot) -> c_int { ffi::lua_gettable(lua, table) }
     /// As `raw_get`, and returns the value's kind.
     fn raw_get_kind(lua, table: Slot) -> c_int { ffi::lua_rawget(lua, table) }
     /// Pushes `table[index]`, and returns its kind.
