@@ -71,6 +71,15 @@ describe("iteration", function()
     end
   end)
 
+  it("skips keys that a reload takes away in the middle of the loop", function()
+    local root, seen = box.write("a.json", '{ "a": 1, "b": 2, "c": 3, "d": false, "e": 5 }'), {}
+    for key, value in resource.pairs(root) do
+      seen[#seen + 1] = key .. "=" .. tostring(value)
+      assert(resource.reload(box.write("a.json", '{ "a": 1, "d": false }')))
+    end
+    assert.same({ "a=1", "d=false" }, seen)
+  end)
+
   it("lets a loop over a plain table clear its keys", function()
     local plain, seen = mixed(), {}
     for key in resource.next, plain do

@@ -255,6 +255,16 @@ with zipfile.ZipFile("out.zip", "a") as zip: zip.write("main.lua")']]
     mentions(message, "a.json", "b.json")
   end)
 
+  if sandbox.shell("script --version 2>&1"):find("util-linux", 1, true) then
+    it("draws a progress bar on a terminal, and only there", function()
+      local on_terminal = [[script -qec "'$interpreter' '$program' pack in out" log </dev/null]]
+      mentions(box.expect(0, on_terminal), "] 1/5")
+      assert.is_nil(box.run("pack in other"):find("/5", 1, true))
+    end)
+  else
+    pending("draws a progress bar on a terminal: needs util-linux's script")
+  end
+
   local corpus = os.getenv "RESOURCE_CORPUS"
   if not corpus then
     pending "keeps every value of the corpus: needs RESOURCE_CORPUS"

@@ -17,7 +17,7 @@ use crate::bytes::{Backing, Bytes};
 pub const CHECK_INTERVAL: Duration = Duration::from_micros(100);
 /// A longer pause between two reads ends that trust. It is less than it takes to truncate a file
 /// (41 µs was seen), or a script that does so between them would get a signal.
-const LONGEST_PAUSE: Duration = Duration::from_micros(20);
+pub const LONGEST_PAUSE: Duration = Duration::from_micros(20);
 /// The bytes kept from each end. Those at the start hold a binary file's content id.
 const END_LEN: usize = 64;
 

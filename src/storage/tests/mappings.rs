@@ -63,6 +63,19 @@ fn reading_without_a_pause_does_not_put_off_the_check() {
 }
 
 #[test]
+fn a_pause_between_reads_brings_the_check_forward() {
+    for (folder, bytes) in mapped() {
+        let file = open_to_write(&folder);
+        assert!(get_later(&bytes).is_ok());
+        let read = std::time::Instant::now();
+        file.set_modified(std::time::UNIX_EPOCH).unwrap();
+        // A sleep would outlast the whole interval.
+        while read.elapsed() <= mapping::LONGEST_PAUSE {}
+        assert!(bytes.get().is_err());
+    }
+}
+
+#[test]
 fn copying_over_is_an_error_even_with_the_same_size_and_mtime() {
     for (folder, bytes) in mapped() {
         let modified = fs::metadata(folder.path("source")).unwrap().modified().unwrap();
