@@ -25,7 +25,7 @@ fn print_link_flags() {
     }
 }
 
-/// Writes `lua_modules.rs`: a `&[(&str, &str)]` of module names and sources, sorted by name.
+/// Writes `lua_modules.rs`: the name, the chunk name and the source of each module.
 fn write_lua_modules() -> io::Result<()> {
     println!("cargo::rerun-if-changed=lua");
     let mut modules = Vec::new();
@@ -38,7 +38,8 @@ fn write_lua_modules() -> io::Result<()> {
     for (name, path) in modules {
         let source =
             format!("include_str!(concat!(env!(\"CARGO_MANIFEST_DIR\"), \"/\", {path:?}))");
-        writeln!(code, "    ({name:?}, {source}),").map_err(io::Error::other)?;
+        let chunk = path.replacen("lua/resource", "@[resource]", 1);
+        writeln!(code, "    ({name:?}, c{chunk:?}, {source}),").map_err(io::Error::other)?;
     }
     code.push_str("]\n");
 

@@ -2,16 +2,6 @@
 
 local sandbox = require "sandbox"
 
-describe("a source file that uses next or pairs", function()
-  it("asks to be interpreted where LuaJIT would miscompile it", function()
-    local files = sandbox.shell([[grep -rlE ' in (next,|pairs\()|[ (]next\([a-z]' lua]])
-    sandbox.mentions(files, "manager.lua")
-    for name in files:gmatch("[^\n]+") do
-      assert(sandbox.read_file(name):find("compat.interpret_next(", 1, true), name)
-    end
-  end)
-end)
-
 if not jit then
   return
 end

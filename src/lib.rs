@@ -5,6 +5,7 @@ mod binding;
 pub mod bytes;
 pub mod document;
 pub mod format;
+pub mod index;
 pub mod inspect;
 pub mod load;
 pub mod pack;

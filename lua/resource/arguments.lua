@@ -1,12 +1,10 @@
 -- Checks of what callers pass, made before anything changes.
 
-local compat = require "resource.compat"
 local errors = require "resource.errors"
-local metatables = require "resource.proxy.metatables"
+local loops = require "resource.loops"
+local proxies = require "resource.proxies"
 
-compat.interpret_next()
-
-local is_proxy = metatables.is_proxy
+local is_proxy = proxies.is_proxy
 
 local arguments = {}
 
@@ -99,7 +97,7 @@ end
 ---@return table
 function arguments.entries(value)
   local entries = {}
-  for key, own in (is_proxy(value) and metatables.pairs or pairs)(value) do
+  for key, own in (is_proxy(value) and loops.pairs or pairs)(value) do
     entries[key] = own
   end
   return entries

@@ -1,18 +1,11 @@
 -- Values to bytes and files, and back.
 
 local arguments = require "resource.arguments"
-local compat = require "resource.compat"
-local copy_stored = require "resource.proxy.copying"
+local callbacks = require "resource.callbacks"
 local core = require "resource.native"
 local errors = require "resource.errors"
-local expand = require "resource.proxy.expand"
-local files = require "resource.files"
-local metatables = require "resource.proxy.metatables"
-local references = require "resource.proxy.references"
-local shapes = require "resource.proxy.shapes"
-local values = require "resource.values"
-
-compat.interpret_next()
+local expand = require "resource.expand"
+local proxies = require "resource.proxies"
 
 local codec = {}
 
@@ -28,7 +21,7 @@ local READABLE = arguments.one_of(core.SYNTAXES)
 ---@param value any
 ---@return boolean
 local function is_indexable(value)
-  return type(value) == "table" or metatables.is_proxy(value)
+  return type(value) == "table" or proxies.is_proxy(value)
 end
 
 ---@param value any
@@ -37,7 +30,7 @@ end
 function codec.encode(value, syntax)
   syntax = syntax == nil and "binary" or syntax
   arguments.check("encode", "the syntax", syntax, WRITABLE)
-  local bytes, cause = core.encode(value, expand.by_copying(values.copy_proxy), syntax)
+  local bytes, cause = core.encode(value, expand.by_copying(), syntax)
   return bytes or errors.raise("encode: %s", cause)
 end
 
@@ -57,7 +50,7 @@ function codec.save(os_path, value)
       errors.show(value)
     )
   end
-  local is_saved, cause = core.save(value, expand.by_copying(values.copy_proxy), syntax, os_path)
+  local is_saved, cause = core.save(value, expand.by_copying(), syntax, os_path)
   if not is_saved then
     errors.raise("save: %s", cause)
   end
@@ -116,37 +109,28 @@ function codec.decode(manager, bytes, syntax)
   if not store then
     errors.raise("decode: %s", cause)
   end
+  if manager.config.null == "drop" then
+    core.drop_nulls(store)
+  end
   local inner = {}
-  local value, trail
-  value, cause, trail = copy_stored(store, shapes.new(), function(path, holder)
+  local value, kind, detail, trail = core.copy_store(store, function(path, holder)
     if path:sub(1, 1) == ":" and core.parse_path(path, NAMELESS) then
       local token = {}
       inner[token] = { holder = holder, path = path }
       return token
     end
-    local proxy, message = files.find(manager, path)
-    if proxy and holder then
-      references.mark(holder, proxy)
-    end
-    return proxy, message and "bad $ref: " .. message
+    return callbacks.resolve(path, holder, { manager = manager })
   end)
   core.release(store)
-  if value == nil then
+  if kind then
     errors.raise(
       "decode: %s%s",
       trail and "at " .. core.format_path(nil, trail) .. ": " or "",
-      cause
+      detail
     )
   end
   link_inner(value, inner)
   return value
-end
-
----@param bytes string
----@return resource.Blob
-function codec.blob(bytes)
-  arguments.check("blob", "the bytes", bytes, arguments.STRING)
-  return core.blob(bytes)
 end
 
 return codec

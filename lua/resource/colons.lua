@@ -1,8 +1,9 @@
 -- Refuses calls with a colon, which many functions of the API would answer wrongly.
 
-local compat = require "resource.compat"
+local core = require "resource.native"
 local errors = require "resource.errors"
-local metatables = require "resource.proxy.metatables"
+local loops = require "resource.loops"
+local proxies = require "resource.proxies"
 
 local colons = {}
 
@@ -23,16 +24,14 @@ end
 ---@param api table<string, any>
 function colons.refuse(api)
   local is_api = { [api] = true }
-  for name, work in next, api do
-    if type(work) == "function" then
-      api[name] = guarded(is_api, name, work)
+  for _, name in ipairs(core.list_keys(api)) do
+    if type(api[name]) == "function" then
+      api[name] = guarded(is_api, name, api[name])
     end
   end
   -- Loops call these at every turn, so their usual cases go ahead of the guard.
-  api.pairs = metatables.pairs_or(api.pairs)
-  api.is_proxy = metatables.is_proxy_or(api.is_proxy)
+  api.pairs = loops.pairs_or(api.pairs)
+  api.is_proxy = proxies.is_proxy_or(api.is_proxy)
 end
--- Not the whole file: a guard that is interpreted would keep its caller from being compiled.
-compat.interpret_next(colons.refuse)
 
 return colons

@@ -1,15 +1,12 @@
 -- Where files come from: folders, zips, and tables of the host's own functions.
 
 local arguments = require "resource.arguments"
-local compat = require "resource.compat"
+local calls = require "resource.calls"
 local core = require "resource.native"
 local errors = require "resource.errors"
-local events = require "resource.life.events"
-local loading = require "resource.life.loading"
-local metatables = require "resource.proxy.metatables"
-local reloading = require "resource.life.reloading"
-
-compat.interpret_next()
+local loading = require "resource.loading"
+local proxies = require "resource.proxies"
+local recording = require "resource.recording"
 
 local mounts = {}
 
@@ -33,7 +30,7 @@ local mounts = {}
 local RULES = { root = arguments.STRING, at = arguments.STRING }
 
 local SOURCE = arguments.rule("a folder, a zip or a table with a read function", function(source)
-  local is_table = type(source) == "table" and not metatables.is_proxy(source)
+  local is_table = type(source) == "table" and not proxies.is_proxy(source)
   return type(source) == "string" or is_table and type(source.read) == "function"
 end)
 
@@ -44,11 +41,13 @@ local RESULT_TYPES = { read = "string", mtime = "number", list = "table" }
 ---@return resource.Host
 function mounts.new_host(manager)
   return function(operation, id, name)
-    local source = manager.table_mounts[id]
-    local result
+    local source, result
+    for _, mounted in ipairs(manager.mounts) do
+      source = mounted.id == id and mounted.source or source
+    end
     if source and source[operation] then
       local is_ok
-      is_ok, result = events.hold(manager, source[operation], name)
+      is_ok, result = calls.hold(manager, calls.game, source[operation], name)
       if not is_ok then
         return false, errors.text_of(result)
       end
@@ -96,37 +95,43 @@ end
 ---@param version resource.Version
 ---@return boolean
 local function is_outdated(manager, version)
-  for dir, listing in next, version.recording and version.recording.folders or {} do
+  for dir, listing in next, version.folders or {} do
     if listing ~= digest_listing((manager.io:list(manager.host, dir))) then
       return true
     end
   end
-  return manager.io:has_changed(manager.host, version.origin, false)
+  return version.origin ~= nil and manager.io:has_changed(manager.host, version.origin, false)
 end
 
----Makes `list` the mounts, and reloads the files that now come from elsewhere.
+---Reloads the files that now come from elsewhere.
 ---@param manager resource.Manager
----@param list resource.Mounted[]
-function mounts.apply(manager, list)
-  local table_mounts = {}
-  for _, mounted in ipairs(list) do
-    table_mounts[mounted.id] = type(mounted.source) == "table" and mounted.source or nil
-  end
-  set_mounts(manager.io, list)
-  manager.mounts, manager.table_mounts = list, table_mounts
+local function catch_up(manager)
   loading.restart_all(manager)
-  local present, changed = {}, {}
-  for file in next, manager.active do
-    present[#present + 1] = file
-  end
-  for _, file in ipairs(present) do
-    local version = file.version
-    if version and (not file.source or is_outdated(manager, version)) then
+  local changed = {}
+  for _, file in ipairs(core.list_keys(manager.active)) do
+    if file.state == "failed" or file.data and is_outdated(manager, file.version) then
       changed[#changed + 1] = file
     end
   end
-  reloading.run(manager, changed, {})
-  events.flush(manager)
+  if changed[1] then
+    require("resource.reload").run(manager, changed, "mount")
+  end
+end
+
+---Makes `list` the mounts. New reads use them at once, even if the reloads are put off.
+---@param manager resource.Manager
+---@param list resource.Mounted[]
+function mounts.apply(manager, list)
+  local is_nested = calls.is_nested(manager)
+  calls.run(manager, function()
+    set_mounts(manager.io, list)
+    manager.mounts = list
+    if is_nested then
+      calls.change(manager, catch_up)
+    else
+      catch_up(manager)
+    end
+  end)
 end
 
 ---Calls `work` while the mounts are `list`.
@@ -219,11 +224,11 @@ end
 function mounts.list(manager, dir)
   local folder = dir == nil and "" or dir --[[@as string]]
   arguments.check("list", "the folder", folder, arguments.STRING)
+  local reads = recording.current(manager, folder .. "/")
   local names, cause = manager.io:list(manager.host, folder)
-  local recording = manager.recording
-  if recording then
-    recording.folders = recording.folders or {}
-    recording.folders[folder] = digest_listing(names)
+  if reads then
+    reads.folders = reads.folders or {}
+    reads.folders[folder] = digest_listing(names)
   end
   return names or errors.raise("%s", cause)
 end

@@ -1,6 +1,6 @@
 -- The native half, checked to be the one that these files were written for. It is private.
 
-local VERSION = "0.1.0"
+local VERSION = "0.2.0"
 
 ---@class resource.Store: userdata One version of one file, in the binary format.
 ---@class resource.Mount: userdata

@@ -1,12 +1,10 @@
 -- Registered types, and which of them a file has.
 
 local arguments = require "resource.arguments"
-local compat = require "resource.compat"
 local core = require "resource.native"
 local errors = require "resource.errors"
 local files = require "resource.files"
-
-compat.interpret_next()
+local views = require "resource.views"
 
 local types = {}
 
@@ -20,6 +18,8 @@ local types = {}
 ---@field placeholder? table|string What is read meanwhile, and after a failure.
 ---@field size? fun(loaded: table): number Bytes, for the memory budget.
 ---@field in_use? fun(loaded: table): boolean A veto on eviction.
+---@field reads? boolean `false` if its hooks read no other file, so that none need be watched.
+---@field null? "keep"|"drop" # Outranks the option of `configure`.
 ---@field sheet? string Read only this sheet of a workbook.
 ---@field header? integer The row of a sheet's header; 0 if it has none.
 ---@field skip? integer Rows to leave out below the header.
@@ -44,8 +44,11 @@ local types = {}
 
 ---@class resource.Type: resource.TypeSpec
 ---@field options resource.ReadOptions
----@field is_view? boolean
----@field subject_of? fun(name: string): string For a view: the file that stands for it in `stats`.
+---@field make? fun(file: resource.File): any For views: gives the data, and no file is read.
+
+---@class resource.Types One manager's.
+---@field by_suffix table<string, resource.Type>
+---@field by_file table<resource.File, resource.Type> What has been looked up, weakly.
 
 ---@param value any
 ---@return boolean
@@ -55,6 +58,8 @@ local function is_column_list(value)
 end
 
 local COLUMN_TYPE = arguments.one_of(core.COLUMN_TYPES)
+
+types.NULL = arguments.one_of({ "keep", "drop" })
 
 local RULES = {
   syntax = arguments.one_of(core.SYNTAXES),
@@ -67,6 +72,8 @@ local RULES = {
   end),
   size = arguments.FUNCTION,
   in_use = arguments.FUNCTION,
+  reads = arguments.BOOLEAN,
+  null = types.NULL,
   sheet = arguments.STRING,
   header = arguments.COUNT,
   skip = arguments.COUNT,
@@ -88,16 +95,10 @@ local function as_it_is(tree)
   return tree
 end
 
----Files compare the table of types to know whether theirs may have changed.
----@param manager resource.Manager
----@param suffix string
----@param spec resource.Type
-local function add(manager, suffix, spec)
-  local all = { [suffix] = spec }
-  for own, other in next, manager.types do
-    all[own] = all[own] or other
-  end
-  manager.types = all
+---@param by_suffix table<string, resource.Type>
+---@return resource.Types
+function types.new(by_suffix)
+  return { by_suffix = by_suffix, by_file = setmetatable({}, { __mode = "k" }) }
 end
 
 ---@param manager resource.Manager
@@ -125,40 +126,15 @@ function types.register(manager, suffix, given)
   if spec.unload or spec.size or spec.in_use then
     spec.load = spec.load or as_it_is
   end
-  add(manager, (suffix:lower():gsub("^%.", "")), spec)
-end
-
----Adds a kind of file that is made from others, not read: those whose names end in `suffix`, which
----starts with `?`. A view follows reloads as any dependent does, but is not in events or `stats`.
----@param manager resource.Manager
----@param suffix string
----@param make fun(name: string): table Is given the name without the suffix.
----@param subject_of fun(name: string): string Likewise; gives the file that it is a view of.
-function types.add_view(manager, suffix, make, subject_of)
-  add(manager, suffix, {
-    is_view = true,
-    subject_of = function(name)
-      return subject_of(name:sub(1, -#suffix - 1))
-    end,
-    options = core.read_options({ syntax = "none" }),
-    load = function(_, name)
-      return make(name:sub(1, -#suffix - 1))
-    end,
-  })
+  manager.types.by_suffix[suffix:lower():gsub("^%.", "")] = spec
+  manager.types = types.new(manager.types.by_suffix)
 end
 
 ---@param manager resource.Manager
 ---@param name string
 ---@return resource.Type
 function types.of_name(manager, name)
-  local all = manager.types
-  if next(all) == nil then
-    return UNREGISTERED
-  end
-  local view = all[name:match("%?[^?./]*$")]
-  if view then
-    return view
-  end
+  local all = manager.types.by_suffix
   local suffix = name:lower():match("%.([^/]*)$")
   while suffix do
     local stem, extension = suffix:match("^(.*)%.([^.]*)$")
@@ -174,11 +150,12 @@ end
 ---@param file resource.File
 ---@return resource.Type
 function types.of(file)
-  local manager = file.manager
-  if file.spec_of ~= manager.types then
-    file.spec, file.spec_of = types.of_name(manager, file.name), manager.types
+  local known = file.manager.types
+  if file.subject or next(known.by_suffix) == nil then
+    return file.subject and views.TYPE or UNREGISTERED
   end
-  return file.spec
+  known.by_file[file] = known.by_file[file] or types.of_name(file.manager, file.name)
+  return known.by_file[file]
 end
 
 return types

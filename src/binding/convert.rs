@@ -4,7 +4,7 @@ use mlua::{BString, Function, Lua, LuaString, Table, Value};
 
 use super::answer::Answer;
 use super::names::os_path;
-use super::raw;
+use super::{data, raw};
 use crate::bytes::Bytes;
 use crate::document::Document;
 use crate::format::{self, Tree};
@@ -56,7 +56,7 @@ fn save(
 
 pub fn answer_store(lua: &Lua, document: Result<Document, String>) -> mlua::Result<Answer<Value>> {
     Ok(Answer(match document {
-        Ok(document) => Ok(raw::store(lua, document)?),
+        Ok(document) => Ok(data::store(lua, document)?),
         Err(message) => Err(message),
     }))
 }

@@ -5,34 +5,41 @@ use std::ffi::{CStr, c_int};
 
 use mlua::{Lua, ffi};
 
+use super::host_check;
+use super::raw::{self, Functions, Stack, c_function};
 use super::start::start_mlua;
-use super::{host_check, raw};
 
 /// The files of `lua/resource/`, by module name, so that the library alone is a whole install.
-const MODULES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/lua_modules.rs"));
+const MODULES: &[(&str, &CStr, &str)] = include!(concat!(env!("OUT_DIR"), "/lua_modules.rs"));
 
-/// Is given the module to open, the function that opens the core, and the sources by name.
+pub const FUNCTIONS: Functions<'_> = &[(c"chunk", c_function!(chunk))];
+
+/// Is given the module to open, the function that opens the core, and `chunk`.
 const BOOTSTRAP: &str = r#"
-local wanted, open_core, sources = ...
-local preload = package.preload
-local function offer(name)
-  local source = sources[name]
-  preload[name] = function(...)
-    local file = "@[resource]/" .. (name == "resource" and "init" or name:sub(10)) .. ".lua"
-    return assert((loadstring or load)(source, file))(...)
-  end
+local wanted, open_core, chunk = ...
+local function run(name)
+  return chunk(name)(name, "embedded")
 end
-preload["resource.core"] = open_core
-for name in next, sources do
-  if name ~= "resource" and name ~= "resource.love" then
-    offer(name)
-  end
-end
+package.preload["resource.core"] = open_core
+package.preload["resource.native"] = run
+package.preload["resource.modules"] = run
+package.preload["resource.cli"] = run
 -- These come last: if memory runs out above, the next `require` must start here again.
-offer "resource"
-offer "resource.love"
-return preload[wanted](wanted)
+package.preload["resource"] = run
+package.preload["resource.love"] = run
+return run(wanted)
 "#;
+
+/// `chunk(name) -> function`: compiles the library's own copy of a module.
+fn chunk(stack: Stack) -> c_int {
+    let wanted = stack.string(1).unwrap_or_default();
+    let Some(&(_, file, source)) = MODULES.iter().find(|module| module.0.as_bytes() == wanted)
+    else {
+        stack.raise("resource: the library has no such module");
+    };
+    stack.load(source, file);
+    1
+}
 
 /// # Safety
 ///
@@ -77,23 +84,15 @@ pub unsafe extern "C-unwind" fn luaopen_resource_love(state: *mut ffi::lua_State
 ///
 /// `state` must be running a C function.
 unsafe fn open_embedded(state: *mut ffi::lua_State, module: &CStr) -> c_int {
-    // SAFETY: this needs 6 of the 20 slots that a C function has, and owns nothing.
+    // SAFETY: as this function requires, and it owns nothing.
     unsafe {
         host_check::check(state);
-        let (start, len) = (BOOTSTRAP.as_ptr().cast(), BOOTSTRAP.len());
-        if ffi::luaL_loadbuffer(state, start, len, c"@[resource]/bootstrap".as_ptr()) != 0 {
-            ffi::lua_error(state);
-        }
-        ffi::lua_pushstring(state, module.as_ptr());
-        ffi::lua_pushcfunction(state, luaopen_resource_core);
-        ffi::lua_createtable(state, 0, MODULES.len() as c_int);
-        for text in MODULES.iter().map(|&(name, source)| [name, source]) {
-            for text in text {
-                ffi::lua_pushlstring(state, text.as_ptr().cast(), text.len());
-            }
-            ffi::lua_rawset(state, -3);
-        }
-        ffi::lua_call(state, 3, 1);
+        let stack = Stack::new(state);
+        stack.load(BOOTSTRAP, c"@[resource]/bootstrap");
+        stack.push_string(module.to_bytes());
+        stack.push_function(luaopen_resource_core);
+        stack.push_function(c_function!(chunk));
+        stack.call(3, 1);
     }
     1
 }

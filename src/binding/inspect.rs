@@ -4,7 +4,7 @@ use mlua::{BString, Function, Lua, Table, Value};
 
 use super::answer::Answer;
 use super::convert::syntax_named;
-use super::raw;
+use super::data;
 use crate::document::Document;
 use crate::inspect::{self, Difference, Share, Subtree};
 use crate::path::parse_keys;
@@ -26,7 +26,7 @@ fn answer<T>(work: impl FnOnce() -> Result<T, Fault>) -> mlua::Result<Answer<T>>
 /// is damaged.
 fn audit(lua: &Lua, store: Value) -> mlua::Result<Answer<(Table, bool)>> {
     answer(|| {
-        let document = raw::document(lua, store)??;
+        let document = data::document(lua, store)??;
         inspect::verify(&document)?;
         let (links, list) = (inspect::links(&document)?, lua.create_table()?);
         for (keys, link) in links.references {
@@ -44,7 +44,7 @@ fn text_of(
 ) -> mlua::Result<Answer<BString>> {
     answer(|| {
         let subtree =
-            Subtree { document: &*raw::document(lua, store)??, keys: &parse_keys(&keys)? };
+            Subtree { document: &*data::document(lua, store)??, keys: &parse_keys(&keys)? };
         Ok(inspect::text(subtree, syntax_named(&syntax)?)?.into())
     })
 }
@@ -56,8 +56,8 @@ fn diff(
     (old, old_keys, new, new_keys, report): (Value, BString, Value, BString, Function),
 ) -> mlua::Result<Answer<bool>> {
     answer(|| {
-        let old = Subtree { document: &*raw::document(lua, old)??, keys: &parse_keys(&old_keys)? };
-        let new = Subtree { document: &*raw::document(lua, new)??, keys: &parse_keys(&new_keys)? };
+        let old = Subtree { document: &*data::document(lua, old)??, keys: &parse_keys(&old_keys)? };
+        let new = Subtree { document: &*data::document(lua, new)??, keys: &parse_keys(&new_keys)? };
         let mut last = Ok(true);
         inspect::diff(old, new, &mut |Difference { keys, old, new }| {
             last = report.call((keys, old, new));
@@ -70,7 +70,7 @@ fn diff(
 /// `sizes(store, depth) -> table`, of the file that `pack` would write if the store is no file.
 fn sizes(lua: &Lua, (store, depth): (Value, usize)) -> mlua::Result<Answer<Table>> {
     answer(|| {
-        let mut document = raw::document(lua, store)??;
+        let mut document = data::document(lua, store)??;
         inspect::verify(&document)?;
         let is_stored = document.is_sealed();
         if !is_stored {

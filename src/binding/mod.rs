@@ -2,14 +2,17 @@
 
 mod answer;
 mod convert;
+mod data;
 mod entry;
 mod host;
 mod host_check;
 mod inspect;
 mod io;
+mod live;
 mod names;
 mod options;
 mod pack;
+mod proxy;
 mod raw;
 mod start;
 mod system;
@@ -27,6 +30,11 @@ fn core(lua: &Lua) -> mlua::Result<Table> {
     inspect::add_functions(lua, &core)?;
     pack::add_functions(lua, &core)?;
     system::add_functions(lua, &core)?;
-    raw::add_functions(lua, &core)?;
+    let functions = [data::FUNCTIONS, live::FUNCTIONS, proxy::FUNCTIONS, entry::FUNCTIONS];
+    raw::add_functions(lua, &core, &functions, proxy::MISS)?;
+    raw::protected::<()>(lua, (), |stack| {
+        data::define(stack);
+        live::registry::define(stack);
+    })?;
     Ok(core)
 }

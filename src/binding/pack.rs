@@ -5,11 +5,11 @@ use std::collections::BTreeMap;
 use mlua::{BString, Function, Lua, ObjectLike, Table, UserDataRef, Value};
 use twox_hash::XxHash3_64;
 
+use super::data;
 use super::host::LuaHost;
 use super::io::Io;
 use super::names::os_path;
 use super::options::ReadOptions;
-use super::raw;
 use crate::pack::{self, Action, Built, Destination, Driver, Item, Job};
 
 pub fn add_functions(lua: &Lua, core: &Table) -> mlua::Result<()> {
@@ -52,7 +52,7 @@ impl Driver for LuaDriver<'_> {
             (store, digests) => {
                 let digests = self.lua.unpack::<BTreeMap<String, BString>>(digests)?.into_iter();
                 let inputs = digests.map(|(input, text)| (input, XxHash3_64::oneshot(&text)));
-                let document = raw::document(self.lua, store)?;
+                let document = data::document(self.lua, store)?;
                 Ok(document.map(|document| Built { document, inputs: inputs.collect() }))
             }
         };

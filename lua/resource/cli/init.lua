@@ -1,9 +1,10 @@
 -- The `resource` command: reads the call, runs it, and exits.
 
+local require = require "resource.modules"
+
 local core = require "resource.native"
 local errors = require "resource.errors"
 local mounts = require "resource.mounts"
-local nodes = require "resource.proxy.nodes"
 local output = require "resource.cli.output"
 local places = require "resource.tools.places"
 local resource = require "resource"
@@ -38,7 +39,7 @@ local function run(words, call)
   end
   usage.check_operands(command, call.operands)
   -- The game's `register` calls go to the default manager, which any of its proxies leads to.
-  local manager = nodes.file_of(resource.proxy("any")).manager
+  local manager = core.file_of(resource.proxy("any")).manager
   options.inputs = setup(options.require or {})
   for _, source in ipairs(options.mount or {}) do
     mounts.apply(manager, places.on_top(manager, places.require_container(manager, source)))

@@ -1,19 +1,15 @@
 -- A variant's overrides, from words such as `stats.hp=50`.
 
 local codec = require "resource.codec"
-local compat = require "resource.compat"
 local core = require "resource.native"
 local data = require "resource.tools.data"
 local errors = require "resource.errors"
 local files = require "resource.files"
-local metatables = require "resource.proxy.metatables"
 local patch_keys = require "resource.patch.keys"
-local references = require "resource.proxy.references"
+local proxies = require "resource.proxies"
 local spelling = require "resource.prefab.spelling"
+local tables = require "resource.tables"
 local usage = require "resource.cli.usage"
-local values = require "resource.values"
-
-compat.interpret_next()
 
 ---@class resource.Overrides
 ---@field manager resource.Manager
@@ -64,12 +60,12 @@ function Overrides:reach(keys)
     local key = spelling.existing(level, keys[position])
     local below = level[patch_keys.existing(level, key)]
     written[key] = written[key] == nil and {} or written[key]
-    if not metatables.is_plain(written[key]) then
+    if not proxies.is_plain(written[key]) then
       usage.refuse("%s is inside a value that is given too", core.format_path(nil, keys))
     end
     written = written[key]
-    level = metatables.is_proxy(below) and values.first_level(below)
-      or metatables.is_plain(below) and below
+    level = proxies.is_proxy(below) and tables.first_level(below)
+      or proxies.is_plain(below) and below
       or {}
   end
   return written, level
@@ -83,7 +79,7 @@ function Overrides:read(text, old)
   local is_literal = text:find("^%s*[\"'{[]") or text == "null"
   if not is_literal and type(old) == "string" then
     return text
-  elseif not is_literal and metatables.is_proxy(old) then
+  elseif not is_literal and proxies.is_proxy(old) then
     return errors.check(files.find(self.manager, text))
   end
   local is_json, value = data.attempt(codec.decode, self.manager, text, "json")
@@ -113,10 +109,8 @@ end
 local function put(holder, key, value, keys)
   if holder[key] ~= nil then
     usage.refuse("%s is given twice", core.format_path(nil, keys))
-  elseif metatables.is_proxy(value) then
-    references.mark(holder, value)
   end
-  holder[key] = value
+  tables.put(holder, key, value)
 end
 
 ---@param word string

@@ -1,12 +1,9 @@
 -- Runs the files of `--require`.
 
-local compat = require "resource.compat"
 local errors = require "resource.errors"
 local iteration = require "resource.iteration"
 local places = require "resource.tools.places"
-local recipes = require "resource.pack.recipes"
-
-compat.interpret_next()
+local recipes = require "resource.tools.recipes"
 
 ---@param module string
 ---@return string? os_path

@@ -1,20 +1,17 @@
 -- The value that an argument such as `assets/items.csv:3.stats` stands for.
 
-local access = require "resource.life.access"
+local access = require "resource.access"
 local core = require "resource.native"
 local data = require "resource.tools.data"
 local errors = require "resource.errors"
+local faults = require "resource.faults"
 local files = require "resource.files"
-local metatables = require "resource.proxy.metatables"
-local nodes = require "resource.proxy.nodes"
 local places = require "resource.tools.places"
+local proxies = require "resource.proxies"
 
 local subject = {}
 
--- How many keys are looked at for a near match.
-local MOST_SUGGESTED = 1000
-
--- How many are shown when none is near.
+-- How many keys are shown when none is near.
 local MOST_SHOWN = 8
 
 ---The message for a key that is not among `keys`.
@@ -73,21 +70,15 @@ end
 ---@param proxy resource.Proxy
 ---@return resource.Store, string keys
 function subject.stored(proxy)
-  local parent, key = core.parent_of(proxy)
-  local holder, file, at = access.require(parent and parent[nodes.PROXY] or proxy)
-  local source, keys = file.source, nodes.keys_of(holder)
-  ---@cast source resource.StoredSource
-  if parent then
-    local found, cause = source:step(at, key)
-    if metatables.is_proxy(found) then
-      return subject.stored((access.require(found)))
-    elseif not found then
-      cause = cause or subject.describe_absent(key, source:some_keys(at, MOST_SUGGESTED))
-      errors.raise("%s: %s", nodes.path_of(proxy), cause)
-    end
-    keys[#keys + 1] = key
+  local _, target, kind, detail, more = access.follow(core.locate, proxy, access.demand)
+  local parent = core.parent_of(target)
+  if kind == "absent" and rawequal(detail, parent) then
+    local cause = subject.describe_absent(more, faults.some_keys(parent))
+    errors.raise("%s: %s", proxies.path(proxy), cause)
+  elseif kind and not (kind == "no_table" and rawequal(detail, parent)) then
+    errors.raise(faults.describe(target, kind, detail, more))
   end
-  return source.store, core.format_path(nil, keys)
+  return core.file_of(target).data, core.format_path(nil, core.keys_of(target))
 end
 
 return subject

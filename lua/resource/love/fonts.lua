@@ -1,11 +1,8 @@
 -- TrueType and OpenType files as fonts, in any number of sizes.
 
 local arguments = require "resource.arguments"
-local compat = require "resource.compat"
 local data = require "resource.love.data"
 local errors = require "resource.errors"
-
-compat.interpret_next()
 
 local fonts = {}
 

@@ -1,8 +1,9 @@
 -- Sets `resource` up for LÖVE 11: the game's own files, images, sounds, fonts and shaders.
 -- `docs/hosts/love.md` is its reference.
 
+local require = require "resource.modules"
+
 local arguments = require "resource.arguments"
-local compat = require "resource.compat"
 local errors = require "resource.errors"
 local filesystem = require "resource.love.filesystem"
 local fonts = require "resource.love.fonts"
@@ -10,8 +11,6 @@ local images = require "resource.love.images"
 local resource = require "resource"
 local shaders = require "resource.love.shaders"
 local sounds = require "resource.love.sounds"
-
-compat.interpret_next()
 
 if type(love) ~= "table" or not love.filesystem or love.getVersion() < 11 then
   error("resource.love: this module runs only inside LÖVE 11 or later", 0)
@@ -59,11 +58,7 @@ local function setup(manager, given)
     errors.raise("setup: the first argument must be a manager, as in setup(resource, options)")
   end
   local options = arguments.options("setup", given, RULES)
-  for name, default in pairs(DEFAULTS) do
-    if options[name] == nil then
-      options[name] = default
-    end
-  end
+  setmetatable(options, { __index = DEFAULTS })
   for _, kind in ipairs({ images, sounds, fonts, shaders }) do
     kind.register(manager, options)
   end

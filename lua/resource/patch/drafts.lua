@@ -3,11 +3,7 @@
 -- A draft has the changed entries, and reads the others from its table. One without a metatable
 -- has every entry, so what it lacks is removed.
 
-local compat = require "resource.compat"
-local references = require "resource.proxy.references"
-local values = require "resource.values"
-
-compat.interpret_next()
+local tables = require "resource.tables"
 
 local drafts = {}
 
@@ -19,7 +15,7 @@ local drafts = {}
 function drafts.open(all, original)
   -- What an object inherits is shared with others, so it does not count among its keys.
   all[original] = all[original]
-    or getmetatable(original) and values.shallow_copy(original)
+    or getmetatable(original) and tables.shallow_copy(original)
     or setmetatable({}, { __index = original })
   return all[original]
 end
@@ -48,10 +44,7 @@ function drafts.commit(all)
         original[key] = draft[key]
       end
     end
-    for key, value in next, draft do
-      rawset(original, key, value)
-    end
-    references.carry(draft, original)
+    tables.assign(original, draft)
   end
 end
 

@@ -1,24 +1,25 @@
 -- `patch`: the one way to change data. `docs/patch.md` has the rules.
 
-local drafts = require "resource.patch.drafts"
-local expand = require "resource.proxy.expand"
+local expand = require "resource.expand"
 local jobs = require "resource.patch.jobs"
+local live_edits = require "resource.patch.live_edits"
 local merge = require "resource.patch.merge"
-local metatables = require "resource.proxy.metatables"
+local proxies = require "resource.proxies"
 local shortcuts = require "resource.patch.shortcuts"
+local storing = require "resource.patch.storing"
 
-local is_plain, is_proxy = metatables.is_plain, metatables.is_proxy
-local in_place, on_proxy = shortcuts.in_place, shortcuts.on_proxy
+local in_place, on_shared = shortcuts.in_place, shortcuts.on_shared
+local is_data, is_shared = storing.is_data, storing.is_shared
 
 ---@param value table|resource.Proxy
 ---@param changes table|resource.Proxy
 ---@return table
 return function(value, changes)
-  local patched
-  if is_proxy(value) then
-    patched = is_plain(changes) and on_proxy(value, changes, 0)
-  elseif is_plain(value) then
-    patched = is_plain(changes) and in_place(value, changes)
+  local has_shortcut, patched = is_data(changes) and not live_edits.is_on, nil
+  if is_shared(value) then
+    patched = has_shortcut and on_shared(value, changes, 0)
+  elseif proxies.is_plain(value) then
+    patched = has_shortcut and in_place(value, changes)
   elseif type(value) ~= "table" or expand.target_of(value) then
     jobs.refuse_argument("patch", "the value", value)
   end
@@ -28,6 +29,6 @@ return function(value, changes)
   local job, data = jobs.begin("patch", "the changes", changes)
   job.drafts = {}
   patched = merge.into(job, value, data)
-  drafts.commit(job.drafts)
+  merge.commit(job)
   return patched
 end

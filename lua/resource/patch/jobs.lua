@@ -6,9 +6,8 @@ local drafts = require "resource.patch.drafts"
 local errors = require "resource.errors"
 local iteration = require "resource.iteration"
 local keys = require "resource.patch.keys"
-local metatables = require "resource.proxy.metatables"
-local nodes = require "resource.proxy.nodes"
-local values = require "resource.values"
+local proxies = require "resource.proxies"
+local tables = require "resource.tables"
 
 local jobs = {}
 
@@ -16,11 +15,12 @@ local jobs = {}
 ---@field caller? string The function that was given the changes, if they are a runtime table.
 ---@field file? string Else the name of the file that holds them.
 ---@field trail any[] The keys that lead to the change at hand, from the root of either.
----@field base? resource.Proxy What the tree was made from, for messages.
+---@field base? table|resource.Proxy The proxy or the live table the tree was made from.
 ---@field base_depth? integer How many keys of the trail lead to the changes for `base` itself.
 ---@field drafts? resource.Drafts Without them, runtime tables are copied rather than changed.
 ---@field report? fun(message: string) Is given each refusal, and the other changes go ahead.
----@field spawn? fun(job: resource.Merge, definition: table): table Makes what `$prefab` asks for.
+---@field make_child? fun(job: resource.Merge, definition: table): table For each `$prefab`.
+---@field changed? table<table, table> With `live_edits`: the changes of each level.
 ---@field on_copy? fun(level: table) Is given each level that is copied, and may raise.
 
 jobs.MAX_DEPTH = 200
@@ -32,7 +32,7 @@ jobs.IS_SCALAR = IS_SCALAR
 ---@param proxy resource.Proxy
 ---@return resource.Merge
 function jobs.at(proxy)
-  return { file = nodes.file_of(proxy).name, trail = nodes.keys_of(proxy) }
+  return { file = core.file_of(proxy).name, trail = core.keys_of(proxy) }
 end
 
 ---A job for changes that a caller gave, and those changes as a runtime table.
@@ -41,9 +41,13 @@ end
 ---@param changes any
 ---@return resource.Merge, table
 function jobs.begin(caller, name, changes)
-  if metatables.is_proxy(changes) then
-    return jobs.at(changes), values.copy_proxy(changes)
-  elseif not metatables.is_plain(changes) then
+  if proxies.is_proxy(changes) then
+    return jobs.at(changes), tables.copy_proxy(changes)
+  elseif core.is_live(changes) then
+    local proxy = proxies.of_live(changes)
+    local job = proxy and jobs.at(proxy) or { caller = caller, trail = {} }
+    return job, tables.deep_copy(changes, caller)
+  elseif not proxies.is_plain(changes) then
     jobs.refuse_argument(caller, name, changes)
   end
   return { caller = caller, trail = {} }, changes
@@ -98,17 +102,18 @@ end
 ---@param key any
 ---@param cause string
 function jobs.refuse(job, key, cause)
-  local trail, base = job.trail, job.base
+  local trail, base =
+    job.trail, proxies.is_proxy(job.base) and job.base or proxies.of_live(job.base)
   trail[#trail + 1] = key
   if not base then
     errors.raise("%s: %s", jobs.place(job), cause)
     return
   end
-  local below = nodes.keys_of(base)
+  local below = core.keys_of(base)
   for position = job.base_depth + 1, #trail do
     below[#below + 1] = trail[position]
   end
-  local target = format_path(nodes.file_of(base).name, below)
+  local target = format_path(core.file_of(base).name, below)
   if job.file then
     errors.raise("%s: cannot override %s: %s", jobs.place(job), target, cause)
   end
@@ -124,7 +129,7 @@ end
 local function hint_for(job, level, key, is_removal)
   local present, text = iteration.keys(level), type(key) == "string" and key or ""
   local near = errors.suggest(key, present)
-  if text == "$prefab" and not job.spawn then
+  if text == "$prefab" and not job.make_child then
     return "; patch makes no entity, but stores one that instantiate has made"
   elseif text == "$ref" then
     local in_file = '; a reference has no key beside "$ref"'

@@ -1,9 +1,5 @@
 -- What counts as a list, and which key a decimal string stands for where JSON has no other way.
 
-local compat = require "resource.compat"
-
-compat.interpret_next()
-
 local keys = {}
 
 ---@param level table
@@ -60,7 +56,7 @@ end
 ---@param job resource.Merge
 ---@return boolean
 function keys.takes_decimals(job)
-  return job.file ~= nil or job.spawn ~= nil
+  return job.file ~= nil or job.make_child ~= nil
 end
 
 ---The key of `level` that the job's changes mean by `written`.

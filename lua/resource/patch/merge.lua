@@ -1,20 +1,18 @@
 -- The rules by which changes go into a tree, for `patch` and for a prefab's overrides alike.
 
-local compat = require "resource.compat"
 local core = require "resource.native"
 local drafts = require "resource.patch.drafts"
-local entities = require "resource.prefab.entities"
+local entities = require "resource.entities"
 local errors = require "resource.errors"
 local jobs = require "resource.patch.jobs"
 local keys = require "resource.patch.keys"
-local metatables = require "resource.proxy.metatables"
+local live_edits = require "resource.patch.live_edits"
 local operators = require "resource.patch.operators"
+local proxies = require "resource.proxies"
 local storing = require "resource.patch.storing"
-local values = require "resource.values"
+local tables = require "resource.tables"
 
-compat.interpret_next()
-
-local is_plain, is_proxy, null = metatables.is_plain, metatables.is_proxy, core.null
+local is_proxy, is_shared, null = proxies.is_proxy, storing.is_shared, core.null
 local IS_SCALAR = jobs.IS_SCALAR
 
 local merge = {}
@@ -29,14 +27,14 @@ local function mismatch(job, old, value)
   if rawequal(old, null) then
     local is_merged = is_data and operators.any_in(value) and not storing.is_child(job, value)
     return is_merged and 'null has no keys for "$set" or "$remove" to change' or nil
-  elseif is_plain(old) or is_proxy(old) or entities[old] then
+  elseif proxies.is_plain(old) or is_shared(old) or entities[old] then
     local message = '%s cannot replace a table; "$set" can'
     if type(value) == "string" and is_proxy(old) and not core.parent_of(old) then
       message = "%s cannot replace a reference; use "
         .. (job.file and '{ "$ref": ... }' or "a proxy")
     end
     return IS_SCALAR[type(value)] and message:format(errors.show(value)) or nil
-  elseif is_data or is_proxy(value) then
+  elseif is_data or is_shared(value) then
     local handle = core.is_blob(old) and "a blob" or "a handle, or reach into it"
     local what = IS_SCALAR[type(old)] and errors.show(old) or handle
     return ('a table cannot replace %s; "$set" can replace it'):format(what)
@@ -73,12 +71,15 @@ end
 ---@return table level, table result
 local function open(job, tree)
   local level
-  if is_proxy(tree) then
-    level = values.first_level(tree)
+  if is_shared(tree) then
+    level = tables.first_level(tree)
+    if live_edits.is_on and job.drafts then
+      live_edits.track_copy(level, tree)
+    end
   elseif job.drafts then
     return drafts.open(job.drafts, tree), tree
   else
-    level = values.shallow_copy(tree)
+    level = tables.shallow_copy(tree)
     entities[level] = entities[tree]
   end
   if job.on_copy then
@@ -97,7 +98,7 @@ function merge.into(job, tree, changes)
   if depth > jobs.MAX_DEPTH then
     local message = "%s: the changes are cyclic, or nest deeper than the limit of %d"
     errors.raise(message, job.file or job.caller, jobs.MAX_DEPTH)
-  elseif not base and is_proxy(tree) then
+  elseif not base and is_shared(tree) then
     job.base, job.base_depth = tree, depth
   end
   local level, result = open(job, tree)
@@ -116,8 +117,21 @@ function merge.into(job, tree, changes)
       jobs.take_step(operators.apply, job, level, changes)
     end
   end
+  if live_edits.is_on and job.drafts then
+    job.changed = job.changed or {}
+    job.changed[result] = changes
+  end
   job.base = base
   return result
+end
+
+---Makes the writes that a job has held back.
+---@param job resource.Merge
+function merge.commit(job)
+  drafts.commit(job.drafts)
+  for level, changes in next, job.changed or {} do
+    live_edits.note_overrides(level, changes)
+  end
 end
 
 return merge

@@ -1,15 +1,11 @@
 -- `$set` and `$remove`, the only changes that add keys or take them away.
 
-local compat = require "resource.compat"
 local drafts = require "resource.patch.drafts"
 local errors = require "resource.errors"
 local jobs = require "resource.patch.jobs"
 local keys = require "resource.patch.keys"
-local metatables = require "resource.proxy.metatables"
 local storing = require "resource.patch.storing"
-local values = require "resource.values"
-
-compat.interpret_next()
+local tables = require "resource.tables"
 
 local operators = {}
 
@@ -38,7 +34,7 @@ local function operand(job, changes, name)
   if given == nil then
     return NONE
   end
-  given = metatables.is_proxy(given) and values.first_level(given) or given
+  given = storing.is_shared(given) and tables.first_level(given) or given
   if not (storing.is_data(given) and (name == SET or keys.is_list(given))) then
     local expected = name == SET and "a table of keys and values" or "a list of keys"
     local found = type(given) == "table" and "" or ", not " .. errors.show(given)

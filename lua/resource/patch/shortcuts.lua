@@ -1,35 +1,35 @@
 -- The usual patch, which only gives new values to numbers, strings and booleans. A shortcut keeps
 -- none of the records that messages need, and gives up on any other patch, having changed nothing.
 
-local compat = require "resource.compat"
-local entities = require "resource.prefab.entities"
 local jobs = require "resource.patch.jobs"
-local metatables = require "resource.proxy.metatables"
-local values = require "resource.values"
+local proxies = require "resource.proxies"
+local storing = require "resource.patch.storing"
+local tables = require "resource.tables"
 
-compat.interpret_next()
-
-local getmetatable, next, type = getmetatable, next, type
-local first_level, is_plain, is_proxy = values.first_level, metatables.is_plain, metatables.is_proxy
+local next, type = next, type
+local first_level, is_plain = tables.first_level, proxies.is_plain
+local is_data, is_shared = storing.is_data, storing.is_shared
 local IS_SCALAR, MAX_DEPTH = jobs.IS_SCALAR, jobs.MAX_DEPTH
 
 local shortcuts = {}
 
 local IS_SPECIAL = { ["$set"] = true, ["$remove"] = true, ["$prefab"] = true }
 
----@param proxy resource.Proxy
+---@param shared table|resource.Proxy A proxy or a live table.
 ---@param changes table
 ---@param depth integer
 ---@return table? patched
-local function on_proxy(proxy, changes, depth)
-  local level = first_level(proxy)
+local function on_shared(shared, changes, depth)
+  local level = first_level(shared)
   for key, value in next, changes do
     local old, kind = level[key], type(value)
     if IS_SPECIAL[key] then
       return nil
     elseif kind == "table" then
-      local is_nested = getmetatable(value) == nil and not entities[value] and is_proxy(old)
-      value = is_nested and depth < MAX_DEPTH and on_proxy(old, value, depth + 1)
+      value = is_data(value)
+        and is_shared(old)
+        and depth < MAX_DEPTH
+        and on_shared(old, value, depth + 1)
       if not value then
         return nil
       end
@@ -41,7 +41,7 @@ local function on_proxy(proxy, changes, depth)
   return level
 end
 
-shortcuts.on_proxy = on_proxy
+shortcuts.on_shared = on_shared
 
 ---Adds a table, a key and a value to `writes` for each change.
 ---@param level table
@@ -55,16 +55,18 @@ local function gather(level, changes, depth, writes)
     if IS_SPECIAL[key] then
       return false
     elseif not (IS_SCALAR[type(value)] and IS_SCALAR[type(old)]) then
-      if not is_plain(value) or entities[value] or depth == MAX_DEPTH then
+      if not is_data(value) or depth == MAX_DEPTH then
         return false
-      elseif is_plain(old) and gather(old, value, depth + 1, writes) then
-        value = nil
-      else
+      elseif is_shared(old) then
         -- A deeper table may be reached twice, and a second copy would lose the first's changes.
-        value = depth == 0 and is_proxy(old) and on_proxy(old, value, 1)
+        value = depth == 0 and on_shared(old, value, 1)
         if not value then
           return false
         end
+      elseif is_plain(old) and gather(old, value, depth + 1, writes) then
+        value = nil
+      else
+        return false
       end
     end
     if value ~= nil then
@@ -77,10 +79,11 @@ end
 
 ---@param level table A plain table, to change in place.
 ---@param changes table
+---@param must_own? boolean Whether to give up where a copy would keep shared subtrees.
 ---@return table? level
-function shortcuts.in_place(level, changes)
+function shortcuts.in_place(level, changes, must_own)
   local writes = {}
-  if not gather(level, changes, 0, writes) then
+  if not gather(level, changes, must_own and 1 or 0, writes) then
     return nil
   end
   for position = 1, #writes, 3 do

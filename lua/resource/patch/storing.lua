@@ -1,21 +1,28 @@
 -- Puts a value from the changes into the tree whole, so that the tree never keeps their tables.
 
-local deep_copy = require "resource.proxy.deep_copy"
-local entities = require "resource.prefab.entities"
-local expand = require "resource.proxy.expand"
+local core = require "resource.native"
+local entities = require "resource.entities"
+local expand = require "resource.expand"
 local jobs = require "resource.patch.jobs"
-local metatables = require "resource.proxy.metatables"
-local references = require "resource.proxy.references"
+local proxies = require "resource.proxies"
+local tables = require "resource.tables"
 
-local is_plain, is_proxy = metatables.is_plain, metatables.is_proxy
+local is_live, is_plain, is_proxy = core.is_live, proxies.is_plain, proxies.is_proxy
 
 local storing = {}
+
+---Whether `value` is a proxy or a live table. A patch copies what it changes of those.
+---@param value any
+---@return boolean
+function storing.is_shared(value)
+  return is_proxy(value) or type(value) == "table" and is_live(value)
+end
 
 ---Whether `value` is a table to merge or to copy, rather than something to store as it is.
 ---@param value any
 ---@return boolean
 function storing.is_data(value)
-  return is_plain(value) and not entities[value]
+  return is_plain(value) and not entities[value] and not is_live(value)
 end
 
 ---Whether the table `data` asks this job for a child.
@@ -23,7 +30,7 @@ end
 ---@param data table
 ---@return boolean
 function storing.is_child(job, data)
-  return job.spawn ~= nil and data["$prefab"] ~= nil
+  return job.make_child ~= nil and data["$prefab"] ~= nil
 end
 
 ---@param proxy resource.Proxy
@@ -39,14 +46,14 @@ end
 function storing.adopt(job, data)
   local trail = job.trail
   if storing.is_child(job, data) then
-    return job.spawn(job, data)
+    return job.make_child(job, data)
   end
-  return deep_copy(data, jobs.place(job), as_it_is, function(inner, below, depth)
-    if entities[inner] then
+  return tables.deep_copy(data, jobs.place(job), as_it_is, function(inner, below, depth)
+    if entities[inner] or is_live(inner) then
       return inner
     elseif is_plain(inner) and storing.is_child(job, inner) then
       job.trail = jobs.join(trail, below, depth)
-      local child = job.spawn(job, inner)
+      local child = job.make_child(job, inner)
       job.trail = trail
       return child
     end
@@ -64,15 +71,13 @@ function storing.put(job, level, key, holder, written)
   local value, trail = holder[written], job.trail
   if storing.is_data(value) then
     trail[#trail + 1] = key
-    value = storing.adopt(job, value)
+    level[key] = storing.adopt(job, value)
     trail[#trail] = nil
-  elseif is_proxy(value) and references.is_one(holder, value) then
-    references.mark(level, value)
   elseif expand.target_of(value) then
-    value = expand.target_of(value) --[[@as resource.Proxy]]
-    references.mark(level, value)
+    tables.put(level, key, expand.target_of(value))
+  else
+    tables.move(level, key, value, holder)
   end
-  level[key] = value
 end
 
 return storing

@@ -1,19 +1,16 @@
 -- Runs the engine's hooks when an entity is made and when it is destroyed.
 
 local arguments = require "resource.arguments"
-local compat = require "resource.compat"
+local calls = require "resource.calls"
 local core = require "resource.native"
-local entities = require "resource.prefab.entities"
+local entities = require "resource.entities"
 local errors = require "resource.errors"
-local events = require "resource.life.events"
-local eviction = require "resource.life.eviction"
 local iteration = require "resource.iteration"
-local metatables = require "resource.proxy.metatables"
-local reads = require "resource.life.reads"
+local proxies = require "resource.proxies"
+local recording = require "resource.recording"
 local storing = require "resource.patch.storing"
-local values = require "resource.values"
-
-compat.interpret_next()
+local tables = require "resource.tables"
+local usage = require "resource.usage"
 
 local components = {}
 
@@ -46,23 +43,49 @@ local RULES = { init = arguments.FUNCTION, delete = arguments.FUNCTION, save = a
 
 local NONE = {}
 
----Each manager keeps its own lives alive. This finds them, whichever manager is asked.
----@type table<table, resource.Life>
-local lives = setmetatable({}, { __mode = "kv" })
+---A manager's state for prefabs.
+---@class resource.Prefabs
+---@field manager resource.Manager
+---@field home { [1]: resource.Prefabs? } Itself, weakly.
+---@field components resource.Component[] In the order of registration.
+---@field lives table<table, resource.Life> By entity, weakly.
+---@field nesting integer How many calls of `instantiate` are running hooks.
+---@field plans table<boolean, table<resource.Target, resource.Plan>> For `spawn` and not. Weak;
+---each is kept by its file's version.
+
+---Finds an entity's life, whichever manager is asked, and even from the entity's finalizer.
+---@type table<table, { [1]: resource.Prefabs? }>
+local homes = setmetatable({}, { __mode = "k" })
 
 ---The entities that still hold what has been deleted.
 ---@type table<table, true>
 local is_spent = setmetatable({}, { __mode = "k" })
 
----A key that is registered again gets the new hooks and keeps its turn.
 ---@param manager resource.Manager
+---@return resource.Prefabs
+function components.new_state(manager)
+  local state = { manager = manager, components = {}, nesting = 0, plans = {} }
+  state.lives = setmetatable({}, { __mode = "k" })
+  state.home = setmetatable({ state }, { __mode = "v" })
+  return state
+end
+
+---@param entity table
+---@return resource.Life?
+local function life_of(entity)
+  local state = homes[entity] and homes[entity][1]
+  return state and state.lives[entity]
+end
+
+---A key that is registered again gets the new hooks and keeps its turn.
+---@param state resource.Prefabs
 ---@param key string
 ---@param hooks resource.ComponentHooks
-function components.register(manager, key, hooks)
+function components.register(state, key, hooks)
   arguments.check("component", "the key", key, arguments.STRING)
   local caller = "component " .. errors.show(key)
   arguments.check(caller, "the hooks", hooks, arguments.TABLE)
-  local component, all = arguments.options(caller, hooks, RULES), manager.prefabs.components
+  local component, all = arguments.options(caller, hooks, RULES), state.components
   component.key = key
   local turn = 1
   while all[turn] and all[turn].key ~= key do
@@ -90,8 +113,8 @@ function components.unbuilt(entity, place)
   if is_spent[entity] then
     errors.raise("%s: the entity has been destroyed, so its components cannot be saved", place)
   end
-  local level = values.shallow_copy(entity)
-  for _, built in ipairs(lives[entity] and lives[entity].built or NONE) do
+  local level = tables.shallow_copy(entity)
+  for _, built in ipairs((life_of(entity) or NONE).built or NONE) do
     local key, save = built.component.key, built.component.save
     if not rawequal(level[key], nil) and save then
       local is_ok, data = core.protect(save, level[key])
@@ -112,11 +135,11 @@ end
 ---@param entity table
 ---@return string? message Of the first that did.
 local function tear_down(entity)
-  local life, message = lives[entity], nil
+  local life, message = life_of(entity), nil
   if not life then
     return nil
   end
-  lives[entity], life.manager.prefabs.lives[entity] = nil, nil
+  homes[entity], life.manager.prefabs.lives[entity] = nil, nil
   for position = #life.built, 1, -1 do
     local built = life.built[position]
     local value = built.result
@@ -129,7 +152,7 @@ local function tear_down(entity)
       if rawequal(value, nil) then
         value = built.data
       end
-      local is_ok, raised = core.protect(built.component.delete, value, entity)
+      local is_ok, raised = calls.game(built.component.delete, value, entity)
       message = message or not is_ok and describe(entity, "delete", built.component, raised) or nil
     end
   end
@@ -138,8 +161,8 @@ local function tear_down(entity)
     message = message or own
   end
   for _, file in ipairs(life.pinned) do
-    if file.pins > 0 then
-      eviction.unpin(file)
+    if file.usage.pins > 0 then
+      usage.pin(-1, file, file.root)
     end
   end
   return message
@@ -147,14 +170,13 @@ end
 
 ---@param entity table
 function components.destroy(entity)
-  local life = lives[entity]
+  local life = life_of(entity)
   if not life then
     return
   elseif life.is_building then
     errors.raise("destroy: the entity is still being built; raise an error in init to give it up")
   end
-  local _, message = events.hold(life.manager, tear_down, entity)
-  events.flush(life.manager)
+  local message = calls.run(life.manager, tear_down, entity)
   if message then
     errors.raise(message)
   end
@@ -167,7 +189,7 @@ end
 local function find_children(level, made, children)
   local inner = {}
   for key, value in next, level do
-    inner[key] = made[value] or metatables.is_plain(value) and not entities[value] or nil
+    inner[key] = made[value] or proxies.is_plain(value) and not entities[value] or nil
   end
   for _, key in ipairs(iteration.keys(inner)) do
     if made[level[key]] then
@@ -199,12 +221,14 @@ end
 
 ---@param life resource.Life
 ---@param entity table
+---@param reads resource.Recording
 ---@return string? message
-local function run_inits(life, entity)
+local function run_inits(life, entity, reads)
+  recording.begin(life.manager, reads)
   for _, component in ipairs(life.manager.prefabs.components) do
     local data = rawget(entity, component.key)
     if not rawequal(data, nil) then
-      local is_ok, built = core.protect(run_init, entity, component, data)
+      local is_ok, built = calls.game(run_init, entity, component, data)
       if not is_ok then
         return describe(entity, "init", component, built)
       end
@@ -220,7 +244,7 @@ end
 ---@return string? message
 local function build(manager, entity, made)
   local life = { manager = manager, built = {}, children = NONE, pinned = NONE, is_building = true }
-  lives[entity], manager.prefabs.lives[entity] = life, life
+  homes[entity], manager.prefabs.lives[entity] = manager.prefabs.home, life
   if made then
     life.children = {}
     find_children(entity, made, life.children)
@@ -231,12 +255,12 @@ local function build(manager, entity, made)
       return message
     end
   end
-  local recording = reads.begin(manager, true)
-  local message = run_inits(life, entity)
-  reads.finish(manager, recording)
-  for file in next, recording.files do
-    if file.source and file.version.has_handles then
-      eviction.pin(file)
+  local reads = { watch = "handles", files = {} }
+  local _, message = core.protect(run_inits, life, entity, reads)
+  recording.finish(manager, reads)
+  for file in next, reads.files do
+    if file.data and file.version.has_handles then
+      usage.pin(1, file, file.root)
       life.pinned = life.pinned == NONE and {} or life.pinned
       life.pinned[#life.pinned + 1] = file
     end
@@ -248,25 +272,35 @@ local function build(manager, entity, made)
   return message
 end
 
+---@param manager resource.Manager
+---@param entity table
+---@param made? table<table, true>
+---@return string? message
+local function build_or_undo(manager, entity, made)
+  local state = manager.prefabs --[[@as resource.Prefabs]]
+  state.nesting = state.nesting + 1
+  local _, message = core.protect(build, manager, entity, made)
+  state.nesting = state.nesting - 1
+  if not message then
+    calls.deliver(manager)
+  end
+  -- What a listener raised is raised from here, so the caller would never get the entity either.
+  if message or calls.will_raise(manager) then
+    tear_down(entity)
+  end
+  return message
+end
+
 ---Runs the hooks of a new entity and of its children. If one raises, none has happened.
 ---@param manager resource.Manager
 ---@param entity table
 ---@param made? table<table, true> The entities that were made with it, if there are any.
 function components.build(manager, entity, made)
-  local state = manager.prefabs
-  if state.nesting >= MAX_NESTING then
+  if manager.prefabs.nesting >= MAX_NESTING then
     errors.raise("instantiate: calls from init nest deeper than the limit of %d", MAX_NESTING)
   end
-  state.nesting = state.nesting + 1
-  local _, message = events.hold(manager, build, manager, entity, made)
-  state.nesting = state.nesting - 1
-  if not message then
-    events.deliver(manager)
-  end
-  -- What a listener raised is raised from here, so the caller would never get the entity either.
-  if message or manager.raised and manager.holds == 0 then
-    events.hold(manager, tear_down, entity)
-    events.flush(manager)
+  local message = calls.run(manager, build_or_undo, manager, entity, made)
+  if message then
     errors.raise(message)
   end
 end

@@ -3,13 +3,13 @@
 -- The table with such an integer stays a proxy, so only reading that key raises. That cannot be
 -- done where the table has to be copied or merged: on the way to a child, or in an override.
 
-local access = require "resource.life.access"
+local access = require "resource.access"
 local core = require "resource.native"
 local errors = require "resource.errors"
-local metatables = require "resource.proxy.metatables"
-local nodes = require "resource.proxy.nodes"
-local references = require "resource.proxy.references"
-local values = require "resource.values"
+local faults = require "resource.faults"
+local proxies = require "resource.proxies"
+local tables = require "resource.tables"
+local versions = require "resource.versions"
 
 local copying = {}
 
@@ -26,56 +26,50 @@ end
 ---@return table|resource.Proxy copy, boolean has_child
 local function copy_around(proxy)
   if proxy["$prefab"] ~= nil then
-    return values.copy_proxy(proxy), true
+    return tables.copy_proxy(proxy), true
   end
-  local _, file, at = access.require(proxy)
-  local store = (file.source --[[@as resource.StoredSource]]).store
-  local keys = core.keys(store, at, 1, ALL_KEYS)
+  local _, file = access.require(proxy)
+  local keys = core.keys(proxy, nil, ALL_KEYS)
   -- The list stops short of a key that is such an integer.
-  if not (keys and core.keys(store, at, #keys + 1, 1)) then
-    return values.copy_proxy(proxy), false
+  if not (keys and core.keys(proxy, keys[#keys], 1)) then
+    return tables.copy_proxy(proxy), false
   end
   local level, has_child, fault = {}, false, nil
   for _, key in ipairs(keys) do
     local is_read, value = core.protect(read, proxy, key)
     if not is_read then
       fault = fault or errors.without_blame(value)
-    elseif metatables.is_proxy(value) and nodes.is_child(value, proxy, key) then
+    elseif proxies.is_child(value, proxy, key) then
       local is_on_the_way
-      value, is_on_the_way = copy_around(value)
+      level[key], is_on_the_way = copy_around(value)
       has_child = has_child or is_on_the_way
-    elseif metatables.is_proxy(value) then
-      references.mark(level, value)
+    else
+      tables.put(level, key, value)
     end
-    level[key] = value
   end
   if fault and has_child then
     errors.raise(fault)
   end
-  local version = file.version --[[@as resource.Version]]
-  version.uncopied = version.uncopied or {}
-  version.uncopied[proxy] = fault
+  versions.cache(file.version or {}, "uncopied")[proxy] = fault
   return fault and proxy or level, has_child
 end
 
 ---@param proxy resource.Proxy
 ---@return table|resource.Proxy copy The proxy itself, if such an integer is in its first level.
 function copying.copy(proxy)
-  local is_copied, result = core.protect(values.copy_proxy, proxy)
-  if is_copied then
-    return result
-  elseif not errors.text_of(result):find("is beyond 2^53", 1, true) then
-    error(result, 0)
+  local copy, target, kind, detail, more = access.follow(tables.try_copy, proxy, access.demand)
+  if kind == "inexact_integer" then
+    return (copy_around(target))
   end
-  return (copy_around((access.require(proxy))))
+  return copy or errors.raise(faults.describe(target, kind, detail, more))
 end
 
 ---If `value`, found in a copy, is data that was left as a proxy rather than a reference: why.
 ---@param value any
 ---@return string?
 function copying.fault_of(value)
-  local version = metatables.is_proxy(value) and nodes.file_of(value).version
-  return version and version.uncopied and version.uncopied[value] or nil
+  local version = proxies.is_proxy(value) and core.file_of(value).version
+  return version and versions.cache(version, "uncopied")[value] or nil
 end
 
 ---@param value any

@@ -1,18 +1,14 @@
 -- Reads a table that has `$prefab`: which prefab it names, and what it overrides.
 
-local access = require "resource.life.access"
-local compat = require "resource.compat"
+local access = require "resource.access"
 local copying = require "resource.prefab.copying"
 local core = require "resource.native"
 local errors = require "resource.errors"
 local files = require "resource.files"
 local jobs = require "resource.patch.jobs"
 local merge = require "resource.patch.merge"
-local metatables = require "resource.proxy.metatables"
-local nodes = require "resource.proxy.nodes"
-local values = require "resource.values"
-
-compat.interpret_next()
+local proxies = require "resource.proxies"
+local tables = require "resource.tables"
 
 local definitions = {}
 
@@ -27,26 +23,29 @@ function definitions.any_in(tree)
     return true
   end
   for _, value in next, tree do
-    if metatables.is_plain(value) and definitions.any_in(value) then
+    if proxies.is_plain(value) and definitions.any_in(value) then
       return true
     end
   end
   return false
 end
 
+---@param proxy resource.Proxy
+---@param key any
+---@return boolean
+local function has_key(proxy, key)
+  return select(2, core.peek(core.child(proxy, key))) ~= "absent"
+end
+
 ---The instance whose overrides `proxy` is a part of, unless it is a whole value among them.
 ---@param proxy resource.Proxy
 ---@return resource.Proxy?
 local function overridden_by(proxy)
-  local parent, key = core.parent_of(proxy)
-  if not parent or key == "$set" then
+  local holder, key = core.parent_of(proxy)
+  if not holder or key == "$set" or type(key) == "number" and has_key(holder, 1) then
     return nil
   end
-  local holder, file, at = access.require(parent[nodes.PROXY])
-  if type(key) == "number" and file.source:step(at, 1) then
-    return nil
-  end
-  return file.source:step(at, KEY) and holder or overridden_by(holder)
+  return has_key(holder, KEY) and holder or overridden_by(holder)
 end
 
 ---A copy of a prefab as it is written.
@@ -59,7 +58,7 @@ function definitions.read(proxy)
   local owner = written[KEY] == nil and overridden_by(proxy)
   if owner then
     local message = "%s: this is no prefab, but some of the overrides of %s"
-    errors.raise(message, nodes.path_of(proxy), nodes.path_of(owner))
+    errors.raise(message, proxies.path(proxy), proxies.path(owner))
   end
   local is_raw = job.trail[1] == nil and next(written) == "bytes" and next(written, "bytes") == nil
   if is_raw and core.is_blob(written.bytes) then
@@ -73,39 +72,37 @@ end
 ---@param relative_to string?
 ---@return resource.Proxy
 local function load_base(manager, named, relative_to)
-  if type(named) ~= "string" and not metatables.is_proxy(named) then
+  if type(named) ~= "string" and not proxies.is_proxy(named) then
     errors.raise("expected a path, not %s", errors.show(named))
   end
   local proxy = files.proxy(manager, KEY, named, relative_to)
   return (access.require(select(2, files.of(manager, KEY, proxy))))
 end
 
----The prefab that `definition` names, loaded.
+---The `make_child` of a job: the tree of the prefab that a definition names, with its other keys
+---merged in.
 ---@param manager resource.Manager
----@param job resource.Merge Its trail leads to `definition`.
----@param definition table
----@return resource.Proxy
-function definitions.base_of(manager, job, definition)
-  local is_loaded, base = core.protect(load_base, manager, definition[KEY], job.file)
-  if not is_loaded then
-    errors.raise("%s: bad $prefab: %s", jobs.place(job), errors.without_blame(base))
+---@param tree_of fun(base: resource.Proxy, definition: table): table
+---@return fun(job: resource.Merge, definition: table): table
+function definitions.child_maker(manager, tree_of)
+  return function(job, definition)
+    local is_loaded, base = core.protect(load_base, manager, definition[KEY], job.file)
+    if not is_loaded then
+      definitions.refuse(job, errors.without_blame(base))
+    end
+    local tree, changes = tree_of(base, definition), tables.shallow_copy(definition)
+    local outer, outer_depth = job.base, job.base_depth
+    changes[KEY], job.base, job.base_depth = nil, base, #job.trail
+    tree = merge.into(job, tree, changes)
+    job.base, job.base_depth = outer, outer_depth
+    return tree
   end
-  return base
 end
 
----Merges the other keys of `definition` into `tree`, which was made from `base`.
----@param job resource.Merge Its trail leads to `definition`.
----@param definition table
----@param base resource.Proxy
----@param tree table
----@return table
-function definitions.override(job, definition, base, tree)
-  local changes, outer, outer_depth = values.shallow_copy(definition), job.base, job.base_depth
-  changes[KEY] = nil
-  job.base, job.base_depth = base, #job.trail
-  tree = merge.into(job, tree, changes)
-  job.base, job.base_depth = outer, outer_depth
-  return tree
+---@param job resource.Merge Its trail leads to a definition.
+---@param cause string Why that has no base.
+function definitions.refuse(job, cause)
+  errors.raise("%s: bad $prefab: %s", jobs.place(job), cause)
 end
 
 return definitions

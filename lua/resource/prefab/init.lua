@@ -1,143 +1,163 @@
 -- Entities from prefabs, and prefabs from entities. `docs/prefabs.md` has the rules.
 
-local access = require "resource.life.access"
+local access = require "resource.access"
 local arguments = require "resource.arguments"
 local components = require "resource.prefab.components"
-local deep_copy = require "resource.proxy.deep_copy"
+local core = require "resource.native"
 local definitions = require "resource.prefab.definitions"
-local drafts = require "resource.patch.drafts"
-local entities = require "resource.prefab.entities"
+local entities = require "resource.entities"
 local errors = require "resource.errors"
 local files = require "resource.files"
 local jobs = require "resource.patch.jobs"
 local limits = require "resource.prefab.limits"
 local merge = require "resource.patch.merge"
-local metatables = require "resource.proxy.metatables"
-local nodes = require "resource.proxy.nodes"
 local plans = require "resource.prefab.plans"
+local proxies = require "resource.proxies"
 local resolver = require "resource.prefab.resolver"
 local shortcuts = require "resource.patch.shortcuts"
 local storing = require "resource.patch.storing"
+local tables = require "resource.tables"
 local variants = require "resource.prefab.variants"
-local views = require "resource.prefab.views"
 
-local is_plain = metatables.is_plain
+local is_plain = proxies.is_plain
 
 local prefab = {}
 
----A manager's state for prefabs.
----@class resource.Prefabs
----@field plans table<resource.Target, resource.Plan> Weak; each is kept by its file's version.
----@field components resource.Component[] In the order of registration.
----@field lives table<table, resource.Life> By entity, weakly.
----@field nesting integer How many calls of `instantiate` are running hooks.
+local WEAK = { __mode = "v" }
 
 ---@class resource.ToPrefabOptions
 ---@field as? resource.Target What the result will be saved as, so that it never inherits from that.
 
 local TO_PREFAB_RULES = {
   as = arguments.rule("a path or a proxy", function(value)
-    return type(value) == "string" or metatables.is_proxy(value)
+    return type(value) == "string" or proxies.is_proxy(value)
   end),
 }
 
 ---@param manager resource.Manager
-function prefab.attach(manager)
-  manager.prefabs = {
-    plans = setmetatable({}, { __mode = "v" }),
-    components = {},
-    lives = setmetatable({}, { __mode = "k" }),
-    nesting = 0,
-  }
-  views.attach(manager)
+---@return resource.Prefabs
+local function state_of(manager)
+  if not manager.prefabs then
+    local state = components.new_state(manager)
+    state.plans = { [false] = setmetatable({}, WEAK), [true] = setmetatable({}, WEAK) }
+    manager.prefabs = manager.prefabs or state
+  end
+  return manager.prefabs
+end
+
+---Replaces each subtree that `level` shares with a copy. Other entities, which were given as
+---values, are left.
+---@param level table
+---@param made table<table, true>
+local function take_ownership(level, made)
+  for key, value in next, level do
+    local is_proxy = proxies.is_proxy(value)
+    if is_proxy and not tables.is_reference(level, value) then
+      level[key] = tables.copy_proxy(value)
+    elseif not is_proxy and storing.is_shared(value) then
+      level[key] = tables.deep_copy(value, "spawn")
+    elseif made[value] or storing.is_data(value) then
+      take_ownership(value, made)
+    end
+  end
 end
 
 ---Makes an entity's tables from a table, or with overrides of any kind.
 ---@param manager resource.Manager
 ---@param x resource.Target|table
 ---@param overrides any
----@param made table<table, true>
----@return table entity, integer count
-local function assemble(manager, x, overrides, made)
-  local count, meter = 0, limits.meter("instantiate")
+---@param is_owned boolean
+---@return table entity, table<table, true>? made The entities in it, if there are several.
+local function assemble(manager, x, overrides, is_owned)
+  local caller = is_owned and "spawn" or "instantiate"
+  local count, made, meter, base = 0, {}, limits.meter(caller), nil
 
   ---@param target resource.Target
   ---@return table, resource.Proxy
   local function stamp(target)
-    local plan = plans.of(manager, target)
+    local plan = plans.of(manager, target, is_owned)
     count = count + plan.count
-    limits.check_entities("instantiate", count)
+    limits.check_entities(caller, count)
     return plans.stamp(plan, made, meter), plan.proxy
   end
 
   ---@param job resource.Merge
-  ---@param definition table
-  ---@return table
-  local function spawn(job, definition)
-    local entity, base = stamp(definitions.base_of(manager, job, definition))
-    return definitions.override(job, definition, base, entity)
+  ---@return resource.Merge
+  local function equip(job)
+    job.drafts, job.on_copy, job.base, job.base_depth = {}, meter, base, #job.trail
+    job.make_child = definitions.child_maker(manager, stamp)
+    return job
   end
 
-  local entity, base
-  if not is_plain(x) then
-    entity, base = stamp(x)
-  else
-    local job = { caller = "instantiate", trail = {}, drafts = {}, spawn = spawn, on_copy = meter }
-    entity = storing.adopt(job, x --[[@as table]])
-    drafts.commit(job.drafts)
+  local entity
+  if is_plain(x) then
+    local job = equip({ caller = caller, trail = {} })
+    entity =
+      storing.adopt(job, core.is_live(x) and tables.deep_copy(x, caller) or x --[[@as table]])
+    merge.commit(job)
     if not entities[entity] then
       entities[entity], count = true, count + 1
     end
+  else
+    entity, base = stamp(x)
   end
   if overrides ~= nil then
-    local job, changes = jobs.begin("instantiate", "the overrides", overrides)
+    local job, changes = jobs.begin(caller, "the overrides", overrides)
     if changes[definitions.KEY] ~= nil then
       local cause = '"$prefab" can replace a child, but not the entity itself'
       errors.raise("%s: %s", jobs.place(job), cause)
     end
-    job.drafts, job.spawn, job.base, job.base_depth = {}, spawn, base, #job.trail
-    job.on_copy = meter
-    merge.into(job, entity, changes)
-    drafts.commit(job.drafts)
+    merge.into(equip(job), entity, changes)
+    merge.commit(job)
   end
-  return entity, count
+  if is_owned then
+    take_ownership(entity, made)
+  end
+  return entity, count > 1 and made or nil
 end
 
+---`instantiate`, or with `is_owned`, `spawn`.
 ---@param manager resource.Manager
 ---@param x resource.Target|table
 ---@param overrides? table|resource.Proxy
+---@param is_owned boolean
 ---@return table
-function prefab.instantiate(manager, x, overrides)
-  local has_hooks = manager.prefabs.components[1] ~= nil
-  local entity, count, made
+function prefab.instantiate(manager, x, overrides, is_owned)
+  local has_hooks = state_of(manager).components[1] ~= nil
+  local has_shortcut = overrides == nil or storing.is_data(overrides) and not manager.live_edits
+  local entity, made
   if entities[x] then
-    errors.raise("instantiate: this is an entity, not a prefab; to_prefab makes one of it")
-  elseif not is_plain(x) and (overrides == nil or is_plain(overrides)) then
-    local plan = plans.of(manager, x)
-    count = plan.count
-    made = has_hooks and count > 1 and {} or nil
+    local message = "%s: this is an entity, not a prefab; to_prefab makes one of it"
+    errors.raise(message, is_owned and "spawn" or "instantiate")
+  elseif has_shortcut and not is_plain(x) then
+    local plan = plans.of(manager, x, is_owned)
+    made = has_hooks and plan.count > 1 and {} or nil
     entity = plans.stamp(plan, made)
     if overrides then
-      entity = shortcuts.in_place(entity, overrides)
+      entity = shortcuts.in_place(entity, overrides, is_owned)
     end
   end
   if not entity then
-    made = {}
-    entity, count = assemble(manager, x, overrides, made)
+    entity, made = assemble(manager, x, overrides, is_owned)
   end
   if has_hooks then
-    components.build(manager, entity, count > 1 and made or nil)
+    components.build(manager, entity, made)
   end
   return entity
 end
 
-prefab.component = components.register
+---@param manager resource.Manager
+---@param key string
+---@param hooks resource.ComponentHooks
+function prefab.component(manager, key, hooks)
+  components.register(state_of(manager), key, hooks)
+end
 
 ---@param caller string
 ---@param value any
 local function expect_entity(caller, value)
   if not entities[value] then
-    local what = metatables.is_proxy(value) and nodes.path_of(value) or errors.show(value)
+    local what = proxies.is_proxy(value) and proxies.path(value) or errors.show(value)
     errors.raise("%s: expected an entity that instantiate made, not %s", caller, what)
   end
 end
@@ -146,13 +166,6 @@ end
 function prefab.destroy(entity)
   expect_entity("destroy", entity)
   components.destroy(entity)
-end
-
----@param entity any
----@return string? path `nil` for an entity made from a table with no `$prefab`, or for no entity.
-function prefab.prefab_of(entity)
-  local origin = entities[entity]
-  return type(origin) == "string" and origin or nil
 end
 
 ---@param manager resource.Manager
@@ -172,7 +185,7 @@ end
 ---@return table
 function prefab.flatten(manager, proxy)
   local resolved = resolver.resolve(resolver.new(manager), (access.require(proxy)))
-  return deep_copy(resolved.tree, nodes.path_of(proxy))
+  return tables.deep_copy(resolved.tree, proxies.path(proxy))
 end
 
 return prefab

@@ -1,9 +1,6 @@
 -- How far one prefab, or one call of `instantiate` or `to_prefab`, may expand.
 
-local compat = require "resource.compat"
 local errors = require "resource.errors"
-
-compat.interpret_next()
 
 local limits = {}
 

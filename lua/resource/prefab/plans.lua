@@ -1,46 +1,41 @@
 -- What an instance of a prefab is made of, worked out once for each version of its data.
 
-local access = require "resource.life.access"
-local compat = require "resource.compat"
-local constructors = require "resource.prefab.constructors"
+local access = require "resource.access"
+local calls = require "resource.calls"
 local copying = require "resource.prefab.copying"
+local core = require "resource.native"
 local definitions = require "resource.prefab.definitions"
-local entities = require "resource.prefab.entities"
+local entities = require "resource.entities"
 local files = require "resource.files"
-local metatables = require "resource.proxy.metatables"
-local nodes = require "resource.proxy.nodes"
-local references = require "resource.proxy.references"
-local values = require "resource.values"
-local views = require "resource.prefab.views"
-
-compat.interpret_next()
+local jobs = require "resource.patch.jobs"
+local limits = require "resource.prefab.limits"
+local live_edits = require "resource.patch.live_edits"
+local proxies = require "resource.proxies"
+local tables = require "resource.tables"
+local versions = require "resource.versions"
+local views = require "resource.views"
 
 local plans = {}
 
----One table that each instance has of its own: an entity, or a table on the way to a child.
+---One table that each instance has of its own. For `instantiate` those are the entities and the
+---tables on the way to a child, and for `spawn` they are all.
 ---@class resource.Level
 ---@field template table Its entries, with `false` where an inner level goes.
+---@field copy fun(): table
 ---@field inner? table<any, resource.Level>
 ---@field origin? string|true The path of its prefab, if it is an entity.
 ---@field count integer The entities in it, itself included.
----@field has_references? boolean
----@field uses integer
----@field construct? fun(): table
+---@field original? resource.Original
 
 ---@class resource.Plan: resource.Level
 ---@field proxy resource.Proxy The prefab.
+---@field is_owned boolean Whether it is for `spawn`.
 ---@field file resource.File The prefab's file, or its view.
 ---@field version resource.Version The plan is good while the file has this.
 
--- A level that is made this often is worth a constructor.
-local HOT = 8
-
----@param parent resource.Proxy
----@param key any
----@return resource.Proxy
-local function child_of(parent, key)
-  return nodes.child(parent, key, nodes.file_of(parent).cold)
-end
+---@class resource.Layout
+---@field has_entity? table<table, boolean> What is known of each table. Absent for `spawn`.
+---@field meter fun(level: table)
 
 ---@param known table<table, boolean>
 ---@param tree table
@@ -49,56 +44,60 @@ local function has_entity(known, tree)
   if known[tree] == nil then
     local is_found = entities[tree] ~= nil
     for _, value in next, tree do
-      is_found = is_found or metatables.is_plain(value) and has_entity(known, value)
+      is_found = is_found or proxies.is_plain(value) and has_entity(known, value)
     end
     known[tree] = is_found
   end
   return known[tree]
 end
 
+---@param layout resource.Layout
 ---@param tree table
 ---@param shared resource.Proxy What serves the subtrees of `tree`.
 ---@param resolved resource.Proxy Where the view has `tree`; a child's subtrees come from there.
----@param known table<table, boolean>
 ---@return resource.Level
-local function lay_out(tree, shared, resolved, known)
-  local template, origin = {}, entities[tree]
-  local level = { template = template, origin = origin, count = origin and 1 or 0, uses = 0 }
+local function lay_out(layout, tree, shared, resolved)
+  local template, origin, known = {}, entities[tree], layout.has_entity
+  local level = { template = template, origin = origin, count = origin and 1 or 0 }
   for key, value in next, tree do
-    if metatables.is_proxy(value) and not copying.fault_of(value) then
-      references.mark(template, value)
-      level.has_references = true
-    elseif metatables.is_plain(value) and has_entity(known, value) then
-      local below = child_of(resolved, key)
-      local inner = lay_out(value, entities[value] and below or child_of(shared, key), below, known)
+    local is_subtree = proxies.is_plain(value) and jobs.IS_SCALAR[type(key)]
+    if is_subtree and (not known or has_entity(known, value)) then
+      local below = known and core.child(resolved, key) or resolved
+      local own = (entities[value] or not known) and below or core.child(shared, key)
+      local inner = lay_out(layout, value, own, below)
       level.inner = level.inner or {}
-      level.inner[key], level.count, value = inner, level.count + inner.count, false
-    elseif metatables.is_plain(value) then
-      value = child_of(shared, key)
+      level.inner[key], level.count, template[key] = inner, level.count + inner.count, false
+    elseif is_subtree then
+      template[key] = core.child(shared, key)
+    elseif copying.fault_of(value) then
+      template[key] = known and value or copying.expect_copied(value)
+    else
+      tables.put(template, key, value)
     end
-    template[key] = value
   end
+  layout.meter(template)
+  level.copy = tables.copier(template)
   return level
 end
 
 ---@param manager resource.Manager
----@param proxy resource.Proxy
----@param file resource.File
+---@param x resource.Proxy
+---@param is_owned boolean
 ---@return resource.Plan
-local function make(manager, proxy, file)
+local function make(manager, x, is_owned)
+  local proxy, file = access.require(x)
   local tree, shared = select(2, definitions.read(proxy)), proxy
   if definitions.any_in(tree) then
-    file = views.load(manager, proxy)
-    shared = tree[definitions.KEY] ~= nil and file.root or proxy
-    tree = file.version.loaded --[[@as table]]
+    file = files.of(manager, "instantiate", views.name_for(proxy, "?resolved"))
+    access.load(file.root)
+    tree, shared = file.data, tree[definitions.KEY] ~= nil and file.root or proxy
   else
-    entities[tree] = nodes.path_of(proxy)
+    entities[tree] = proxies.path(proxy)
   end
-  local plan = lay_out(tree, shared, file.root, {}) --[[@as resource.Plan]]
-  local version = file.version --[[@as resource.Version]]
-  plan.proxy, plan.file, plan.version = proxy, file, version
-  version.plans = version.plans or {}
-  version.plans[plan] = true
+  local layout = { has_entity = not is_owned and {} or nil, meter = limits.meter(tostring(proxy)) }
+  local plan = lay_out(layout, tree, shared, file.root) --[[@as resource.Plan]]
+  plan.proxy, plan.is_owned, plan.file, plan.version = proxy, is_owned, file, file.version
+  versions.cache(plan.version, "plans")[plan] = true
   return plan
 end
 
@@ -109,7 +108,7 @@ local function if_current(plan)
     return nil
   end
   local file = plan.file
-  if not file.is_seen and file.version == plan.version then
+  if file.version == plan.version and not core.is_open(file.root) then
     access.require(file.root)
   end
   return file.version == plan.version and plan or nil
@@ -118,19 +117,20 @@ end
 ---The plan of a prefab, which is loaded if need be. It counts as a read.
 ---@param manager resource.Manager
 ---@param x resource.Target
+---@param is_owned boolean
 ---@return resource.Plan
-function plans.of(manager, x)
-  local cache = manager.prefabs.plans
+function plans.of(manager, x, is_owned)
+  local cache = manager.prefabs.plans[is_owned]
   local plan = if_current(cache[x])
   if plan then
     return plan
   end
-  local _, proxy = files.of(manager, "instantiate", x)
-  local target, file = access.require(proxy)
-  plan = if_current(cache[target]) or make(manager, target, file)
-  cache[target] = plan
+  local _, proxy = files.of(manager, is_owned and "spawn" or "instantiate", x)
+  local target = access.require(proxy)
+  plan = if_current(cache[target]) or calls.run(manager, make, manager, target, is_owned)
+  cache[plan.proxy] = plan
   -- Where a reference leads may change without the plan's own file changing.
-  if rawequal(target, proxy) then
+  if rawequal(plan.proxy, proxy) then
     cache[x] = plan
   end
   return plan
@@ -141,25 +141,14 @@ end
 ---@param made? table<table, true> Is given each entity.
 ---@param meter? fun(level: table) Is given each table.
 ---@return table
-function plans.stamp(level, made, meter)
-  local construct = level.construct
-  local own
-  if construct then
-    own = construct()
-    if level.has_references then
-      references.carry(level.template, own)
-    end
-  else
-    own = values.shallow_copy(level.template)
-    level.uses = level.uses + 1
-    level.construct = level.uses == HOT and constructors.compile(level.template) or nil
-  end
+local function stamp(level, made, meter)
+  local own = level.copy()
   if meter then
     meter(own)
   end
   if level.inner then
     for key, inner in next, level.inner do
-      own[key] = plans.stamp(inner, made, meter)
+      own[key] = stamp(inner, made, meter)
     end
   end
   if level.origin then
@@ -168,7 +157,56 @@ function plans.stamp(level, made, meter)
       made[own] = true
     end
   end
+  if level.original then
+    live_edits.track(own, level.original)
+  end
   return own
+end
+
+---Says what each level of a plan is, for `live_edits`.
+---@param level resource.Level
+---@param file resource.File
+---@param current fun(): resource.Level The same level of the current plan.
+local function describe(level, file, current)
+  local is_made = {}
+  for key, inner in next, level.inner or {} do
+    is_made[key] = inner.count == 0
+    describe(inner, file, function()
+      return assert(current().inner[key])
+    end)
+  end
+  level.original = {
+    file = file,
+    entries = level.template,
+    is_made = is_made,
+    again = function()
+      return current().original
+    end,
+    make = function(key)
+      return stamp(level.inner[key])
+    end,
+  }
+end
+
+---@param plan resource.Plan
+---@return resource.Plan plan
+local function described(plan)
+  if not plan.original then
+    local manager, proxy, is_owned = plan.file.manager, plan.proxy, plan.is_owned
+    describe(plan, plan.file, function()
+      return described(plans.of(manager, proxy, is_owned))
+    end)
+  end
+  return plan
+end
+
+---Makes the tables of one instance. No hook runs.
+---@param plan resource.Plan
+---@param made? table<table, true> Is given each entity.
+---@param meter? fun(level: table) Is given each table.
+---@return table
+function plans.stamp(plan, made, meter)
+  return stamp(plan.file.manager.live_edits and described(plan) or plan, made, meter)
 end
 
 return plans

@@ -3,17 +3,16 @@
 -- The trees share whatever they do not override, so none may be changed. In them a child is a
 -- table that `entities` knows, and every proxy is a reference.
 
-local compat = require "resource.compat"
+local access = require "resource.access"
+local core = require "resource.native"
 local definitions = require "resource.prefab.definitions"
-local entities = require "resource.prefab.entities"
+local entities = require "resource.entities"
 local errors = require "resource.errors"
+local files = require "resource.files"
 local jobs = require "resource.patch.jobs"
 local limits = require "resource.prefab.limits"
-local metatables = require "resource.proxy.metatables"
-local nodes = require "resource.proxy.nodes"
+local proxies = require "resource.proxies"
 local storing = require "resource.patch.storing"
-
-compat.interpret_next()
 
 local resolver = {}
 
@@ -55,7 +54,7 @@ local function measure(sizes, tree)
   local height, children, below, own = 0, 0, 0, 0
   for _, value in next, tree do
     own = own + 1
-    if metatables.is_plain(value) then
+    if proxies.is_plain(value) then
       local inner = measure(sizes, value)
       height = math.max(height, inner.height)
       children, below = children + inner.entities, below + inner.values
@@ -69,13 +68,13 @@ end
 
 ---@param proxy resource.Proxy
 local function refuse_depth(proxy)
-  errors.raise("%s: prefabs nest deeper than the limit of %d", nodes.path_of(proxy), MAX_DEPTH)
+  errors.raise("%s: prefabs nest deeper than the limit of %d", proxies.path(proxy), MAX_DEPTH)
 end
 
 ---@param self resource.Resolver
 ---@param resolved resource.Resolved
 local function check_size(self, resolved)
-  local size, path = measure(self.sizes, resolved.tree), nodes.path_of(self.chain[1])
+  local size, path = measure(self.sizes, resolved.tree), proxies.path(self.chain[1])
   limits.check_entities(path, size.entities)
   if size.height > MAX_DEPTH then
     refuse_depth(self.chain[1])
@@ -89,12 +88,12 @@ local function refuse_cycle(chain, proxy)
   local paths = {}
   for _, other in ipairs(chain) do
     if paths[1] or rawequal(other, proxy) then
-      paths[#paths + 1] = nodes.path_of(other)
+      paths[#paths + 1] = proxies.path(other)
     end
   end
   if paths[1] then
     local message = "%s: a cycle of prefabs: %s -> %s"
-    errors.raise(message, nodes.path_of(chain[1]), table.concat(paths, " -> "), paths[1])
+    errors.raise(message, proxies.path(chain[1]), table.concat(paths, " -> "), paths[1])
   end
 end
 
@@ -112,29 +111,41 @@ function resolver.resolve(self, proxy, depth)
   if depth >= MAX_DEPTH or #chain >= MAX_DEPTH then
     refuse_depth(chain[1])
   end
-  self.meter = chain[1] and self.meter or limits.meter(nodes.path_of(proxy))
+  self.meter = chain[1] and self.meter or limits.meter(proxies.path(proxy))
   chain[#chain + 1] = proxy
 
   local job, written = definitions.read(proxy)
   local resolved, start = { proxy = proxy, tree = written, uses = {} }, #job.trail
   job.on_copy = self.meter
-  function job.spawn(_, definition)
-    local named = definitions.base_of(self.manager, job, definition)
+  job.make_child = definitions.child_maker(self.manager, function(named, definition)
     local base = resolver.resolve(self, named, depth + #job.trail - start)
     resolved.uses[#resolved.uses + 1] = base
-    if definition == written then
-      resolved.base = base
-    end
-    return definitions.override(job, definition, named, base.tree)
-  end
+    resolved.base = definition == written and base or resolved.base
+    return base.tree
+  end)
   if definitions.any_in(written) then
     resolved.tree = storing.adopt(job, written)
   end
-  entities[resolved.tree] = nodes.path_of(proxy)
+  entities[resolved.tree] = proxies.path(proxy)
   check_size(self, resolved)
 
   chain[#chain], self.done[proxy] = nil, resolved
   return resolved
+end
+
+---The data of the view `?resolved`. Each prefab has its own, so that a file's other prefabs cost it
+---nothing and cannot break it.
+---@param manager resource.Manager
+---@param path string
+---@return table|resource.Proxy
+function resolver.make_view(manager, path)
+  local proxy = files.proxy(manager, "instantiate", path)
+  access.require(core.file_of(proxy).root)
+  -- Deleting a prefab must not stop its file from reloading. Its instances raise, as proxies do.
+  if access.status(proxy) == "missing" then
+    return proxy
+  end
+  return resolver.resolve(resolver.new(manager), (access.require(proxy))).tree
 end
 
 return resolver

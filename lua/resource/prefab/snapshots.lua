@@ -2,13 +2,13 @@
 
 local components = require "resource.prefab.components"
 local copying = require "resource.prefab.copying"
-local deep_copy = require "resource.proxy.deep_copy"
 local definitions = require "resource.prefab.definitions"
-local entities = require "resource.prefab.entities"
+local entities = require "resource.entities"
 local errors = require "resource.errors"
-local expand = require "resource.proxy.expand"
+local expand = require "resource.expand"
 local jobs = require "resource.patch.jobs"
 local limits = require "resource.prefab.limits"
+local tables = require "resource.tables"
 
 ---@param proxy resource.Proxy
 ---@return table|resource.Proxy
@@ -37,7 +37,7 @@ return function(root)
     is_open[entity], count = true, count + 1
     limits.check_entities("to_prefab", count)
     local level = components.unbuilt(entity, place)
-    local tree = deep_copy(level, place, copy_proxy, function(inner, below, depth)
+    local tree = tables.deep_copy(level, place, copy_proxy, function(inner, below, depth)
       return entities[inner] and take(inner, jobs.join(above, below, depth))
         or expand.target_of(inner)
     end)

@@ -1,9 +1,7 @@
 -- How to write keys in overrides so that they are read back as the same keys, in any syntax.
 
-local compat = require "resource.compat"
 local keys = require "resource.patch.keys"
-
-compat.interpret_next()
+local tables = require "resource.tables"
 
 local spelling = {}
 
@@ -29,7 +27,7 @@ end
 local function respell(level, entries, spell)
   local written = {}
   for key, value in next, entries do
-    written[spell(key)] = value
+    tables.put(written, spell(key), value)
   end
   local is_numbered = keys.are_numbered(level, written)
   for key in next, entries do

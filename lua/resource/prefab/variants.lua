@@ -1,27 +1,22 @@
 -- Writes an entity as a variant: the overrides that turn its prefab into it.
 
-local access = require "resource.life.access"
-local compat = require "resource.compat"
+local access = require "resource.access"
 local copying = require "resource.prefab.copying"
 local core = require "resource.native"
 local definitions = require "resource.prefab.definitions"
-local entities = require "resource.prefab.entities"
+local entities = require "resource.entities"
 local errors = require "resource.errors"
 local files = require "resource.files"
 local iteration = require "resource.iteration"
 local jobs = require "resource.patch.jobs"
 local keys = require "resource.patch.keys"
-local metatables = require "resource.proxy.metatables"
-local nodes = require "resource.proxy.nodes"
-local references = require "resource.proxy.references"
+local proxies = require "resource.proxies"
 local resolver = require "resource.prefab.resolver"
 local snapshot_of = require "resource.prefab.snapshots"
 local spelling = require "resource.prefab.spelling"
-local values = require "resource.values"
+local tables = require "resource.tables"
 
-compat.interpret_next()
-
-local is_plain, is_proxy, PREFAB = metatables.is_plain, metatables.is_proxy, definitions.KEY
+local is_plain, is_proxy, PREFAB = proxies.is_plain, proxies.is_proxy, definitions.KEY
 
 local variants = {}
 
@@ -47,7 +42,7 @@ local function keys_between(outer, inner)
       return nil
     end
     table.insert(between, 1, key)
-    inner = parent[nodes.PROXY]
+    inner = parent
   end
   return between
 end
@@ -106,17 +101,6 @@ local function would_dangle(writer, proxy)
   return not (is_plain(tree) or is_proxy(tree))
 end
 
----@param level table
----@return table level
-local function mark_references(level)
-  for _, value in next, level do
-    if is_proxy(value) then
-      references.mark(level, value)
-    end
-  end
-  return level
-end
-
 ---Calls `work` with `key` on the trail.
 ---@param writer resource.Writer
 ---@param key any
@@ -156,9 +140,9 @@ local function overrides(writer, new, old)
     if how and key == PREFAB then
       refuse_marker(writer)
     elseif how == "set" or how and (key == "$set" or key == "$remove") then
-      replaced[key] = how == "set" and written or below(writer, key, write, value)
+      tables.put(replaced, key, how == "set" and written or below(writer, key, write, value))
     elseif how then
-      changes[spelling.existing(old, key)] = written
+      tables.put(changes, spelling.existing(old, key), written)
     end
   end
   for _, key in ipairs(iteration.keys(old)) do
@@ -170,9 +154,9 @@ local function overrides(writer, new, old)
   if not set then
     return nil
   end
-  changes["$set"] = next(set) ~= nil and mark_references(set) or nil
+  changes["$set"] = next(set) ~= nil and set or nil
   changes["$remove"] = removed[1] ~= nil and removed or nil
-  return mark_references(changes)
+  return changes
 end
 
 ---@param writer resource.Writer
@@ -181,14 +165,14 @@ end
 function write(writer, value)
   copying.expect_copied(value)
   if is_proxy(value) and would_dangle(writer, value) then
-    value = values.copy_proxy(value)
+    value = tables.copy_proxy(value)
   elseif not is_plain(value) then
     return value
   end
   local base = base_for(writer, value)
   local written = base and overrides(writer, value, base.tree)
   if base and written then
-    written[PREFAB] = nodes.path_of(base.proxy)
+    written[PREFAB] = proxies.path(base.proxy)
     return written
   elseif value[PREFAB] ~= nil then
     refuse_marker(writer)
@@ -197,21 +181,9 @@ function write(writer, value)
   end
   written = {}
   for key, own in next, value do
-    written[key] = below(writer, key, write, own)
+    tables.put(written, key, (below(writer, key, write, own)))
   end
-  return mark_references(written)
-end
-
----Whether two values that are not subtrees would be stored alike.
----@param a any
----@param b any
----@return boolean
-local function is_same(a, b)
-  if type(a) == "number" and type(b) == "number" then
-    local is_equal = a == b and 1 / a == 1 / b or a ~= a and b ~= b
-    return is_equal and compat.is_integer(a) == compat.is_integer(b)
-  end
-  return rawequal(a, b) or core.is_blob(a) and core.is_blob(b) and a:string() == b:string()
+  return written
 end
 
 ---The table of the base that overrides for the table `new` may reach into, if there is one.
@@ -220,7 +192,7 @@ end
 ---@return table?
 local function counterpart(new, old)
   if is_proxy(old) and not entities[new] then
-    local is_read, level = core.protect(values.first_level, old)
+    local is_read, level = core.protect(tables.first_level, old)
     old = is_read and level
   end
   if not is_plain(old) or entities[new] ~= entities[old] then
@@ -237,7 +209,7 @@ end
 ---@return ("set"|"change")? how Nothing if they are the same.
 ---@return any written
 function difference(writer, new, old)
-  if is_same(new, old) then
+  if core.same(new, old) then
     return nil
   end
   local level = is_plain(new) and counterpart(new, old)

@@ -1,30 +1,28 @@
 -- Reads files as tools need them: built, but without `load` hooks, which may need an engine.
 
-local compat = require "resource.compat"
+local arguments = require "resource.arguments"
+local calls = require "resource.calls"
 local core = require "resource.native"
 local errors = require "resource.errors"
 local files = require "resource.files"
 local managers = require "resource.manager"
 local mounts = require "resource.mounts"
-local nodes = require "resource.proxy.nodes"
 local types = require "resource.types"
-local versions = require "resource.life.versions"
-
-compat.interpret_next()
+local versions = require "resource.versions"
 
 local data = {}
 
----A version of the file that is not put in place. The caller releases its source, if it has one.
+---A version of the file that is not put in place. The caller releases its data, if it has one.
 ---It is made in the game's own manager, so that `build` reads other files as it does in the game.
 ---@param manager resource.Manager
 ---@param name string
 ---@param fetch? resource.Fetch
 ---@return resource.Version, resource.File
 function data.make(manager, name, fetch)
-  local file = nodes.file_of(errors.check(files.find(manager, name)))
+  local file = core.file_of(errors.check(files.find(manager, name)))
   local spec = types.of(file)
-  local as_data = { options = spec.options, build = spec.build }
-  return versions.make(file, fetch or versions.read_now, as_data), file
+  local as_data = { options = spec.options, build = spec.build, null = spec.null }
+  return calls.run(manager, versions.make, file, fetch or versions.read_now, as_data), file
 end
 
 ---@param manager resource.Manager
@@ -32,14 +30,13 @@ end
 ---@return table
 local function built_tree(manager, name)
   local version, file = data.make(manager, name)
-  local source = version.source
-  if not source then
+  if not version.data then
     -- The caller's manager adds the same start again.
     local start, message = name .. ": build: ", version.message --[[@as string]]
     error(message:sub(1, #start) == start and message:sub(#start + 1) or message, 0)
   end
-  local tree = source:copy(file.root, source.root)
-  source:release()
+  local tree = versions.copy(file, version.data)
+  core.release(version.data)
   return tree
 end
 
@@ -48,15 +45,17 @@ end
 ---@param list resource.Mounted[]
 ---@return resource.Manager
 function data.manager(manager, list)
-  local bare = managers.new({ mmap = manager.config.mmap, threads = manager.config.threads })
+  local bare, config = managers.new(), arguments.entries(manager.config)
+  config.live_edits = nil
+  managers.configure(bare, "new", config)
   local function build(_, name)
     return mounts.during(manager, list, built_tree, manager, name)
   end
-  for suffix, spec in next, manager.types do
-    if not spec.is_view then
-      bare.types[suffix] = { options = spec.options, build = spec.build and build }
-    end
+  local by_suffix = {}
+  for suffix, spec in next, manager.types.by_suffix do
+    by_suffix[suffix] = { options = spec.options, null = spec.null, build = spec.build and build }
   end
+  bare.types = types.new(by_suffix)
   mounts.apply(bare, list)
   return bare
 end

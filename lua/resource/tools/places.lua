@@ -151,7 +151,7 @@ local function probe(manager, list, name, reach)
     local _, store, message = io:load(manager.host, own, options, true, false)
     score = score + (store and 1 or 0)
     is_whole = is_whole and (store ~= nil or position == 1 and not message:find("$blob", 1, true))
-    local links = store and hops[own] < reach and core.links(store, (core.describe(store)))
+    local links = store and hops[own] < reach and core.store_links(store)
     for _, link in ipairs(links or {}) do
       local other = core.parse_path(link, own)
       is_whole = is_whole and other ~= nil

@@ -48,6 +48,14 @@ impl Blob {
         Ok(len)
     }
 
+    /// Whether both can be read, and hold the same bytes.
+    pub fn equals(&self, other: &Self) -> bool {
+        self.len == other.len
+            && self.bytes().ok().zip(other.bytes().ok()).is_some_and(|(left, right)| {
+                left.get().ok().zip(right.get().ok()).is_some_and(|(left, right)| left == right)
+            })
+    }
+
     /// The verified bytes.
     pub fn bytes(&self) -> Result<Bytes, Error> {
         let bytes = match &*self.content.borrow() {

@@ -75,7 +75,7 @@ impl Gatherer {
             }
             ffi::LUA_TSTRING => self.string(stack.string(-1).unwrap_or_default()),
             ffi::LUA_TLIGHTUSERDATA if stack.userdata(-1).is_null() => Value::Null,
-            ffi::LUA_TTABLE if !has_metatable(stack) => self.table(stack, depth + 1)?,
+            ffi::LUA_TTABLE if !stack.has_metatable(-1) => self.table(stack, depth + 1)?,
             _ => self.other(stack, holder, depth)?,
         })
     }
@@ -175,13 +175,4 @@ impl Gatherer {
         };
         self.builder.push(key);
     }
-}
-
-#[inline]
-fn has_metatable(stack: Stack) -> bool {
-    let has_one = stack.push_metatable(-1);
-    if has_one {
-        stack.pop(1);
-    }
-    has_one
 }

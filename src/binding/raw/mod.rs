@@ -1,73 +1,55 @@
-//! The parts of `resource.core` that use Lua's C API directly. They keep the rules that
-//! [`Stack::new`] states.
+//! Lua's C API, used directly. Whatever builds on it keeps the rules that [`Stack::new`] states.
 #![allow(unsafe_code)]
 
 mod blob;
-mod build;
-mod copy;
-mod fill;
-mod forecast;
 mod gather;
-mod loops;
-mod proxy;
-mod query;
+mod hooks;
+mod shared;
 mod stack;
-mod store;
 mod string_errors;
 mod userdata;
 
-use std::ffi::c_int;
-use std::rc::Rc;
+use std::ffi::{CStr, c_int};
 use std::sync::OnceLock;
 use std::time::Instant;
 
+pub use blob::Blob;
 use gather::Gatherer;
 use mlua::{Function, Lua, Table, UserData, Value, ffi};
-pub use stack::{HAS_INTEGERS, holds_key};
-use stack::{Stack, c_function};
-use store::Store;
+pub use shared::{PROXY_KIND, Shared, State};
+pub(crate) use stack::c_function;
+pub use stack::{HAS_INTEGERS, Slot, Stack, holds_key, holds_value};
+pub use userdata::{Kind, Owner};
 
-use crate::document::Document;
 use crate::format::Tree;
 
-/// Adds these functions to `core`, after making those that `mlua` put there raise strings.
-pub fn add_functions(lua: &Lua, core: &Table) -> mlua::Result<()> {
-    let functions = [
-        (c"new_proxy", c_function!(proxy::new_proxy)),
-        (c"node_of", c_function!(proxy::node_of)),
-        (c"own_node", c_function!(proxy::own_node)),
-        (c"parent_of", c_function!(proxy::parent_of)),
-        (c"metafields", c_function!(proxy::metafields)),
-        (c"wear", c_function!(proxy::wear)),
-        (c"cool", c_function!(proxy::cool)),
-        (c"keep_children", c_function!(proxy::keep_children)),
-        (c"list_step", c_function!(loops::list_step)),
-        (c"keyed_step", c_function!(loops::keyed_step)),
-        (c"proxy_test", c_function!(loops::proxy_test)),
-        (c"fill", c_function!(fill::fill)),
-        (c"fill_range", c_function!(fill::fill_range)),
-        (c"copy", c_function!(copy::copy)),
-        (c"describe", c_function!(query::describe)),
-        (c"measure", c_function!(query::measure)),
-        (c"find", c_function!(query::find)),
-        (c"step", c_function!(query::step)),
-        (c"keys", c_function!(query::keys)),
-        (c"links", c_function!(query::links)),
-        (c"release", c_function!(query::release)),
-        (c"unmap", c_function!(query::unmap)),
-        (c"blob", c_function!(blob::new)),
-        (c"is_blob", c_function!(blob::is_blob)),
-        (c"protect", c_function!(protect)),
-        (c"now", c_function!(now)),
-    ];
+pub type Functions<'a> = &'a [(&'a CStr, ffi::lua_CFunction)];
+
+const FUNCTIONS: Functions<'_> = &[
+    (c"connect", c_function!(shared::connect)),
+    (c"blob", c_function!(blob::new)),
+    (c"is_blob", c_function!(blob::is_blob)),
+    (c"protect", c_function!(hooks::protect)),
+    (c"shield", c_function!(hooks::shield)),
+    (c"unshielded", c_function!(hooks::unshielded)),
+    (c"is_in_finalizer", c_function!(hooks::is_in_finalizer)),
+    (c"list_keys", c_function!(list_keys)),
+    (c"set_environment", c_function!(set_environment)),
+    (c"now", c_function!(now)),
+];
+
+/// Adds `functions` and this module's to `core`, after making those that `mlua` put there raise
+/// strings. `miss` is [`Shared::Miss`].
+pub fn add_functions(
+    lua: &Lua,
+    core: &Table,
+    functions: &[Functions<'_>],
+    miss: ffi::lua_CFunction,
+) -> mlua::Result<()> {
     protected(lua, core, |stack| {
         string_errors::wrap_functions(stack, 1);
         blob::define(stack);
-        query::define(stack);
-        for (name, function) in functions {
-            stack.push_function(function);
-            stack.set_field(1, name);
-        }
+        shared::define(stack, functions.iter().copied().chain([FUNCTIONS]), miss);
     })
 }
 
@@ -89,24 +71,6 @@ pub unsafe fn call(state: *mut ffi::lua_State, function: ffi::lua_CFunction) -> 
     string_errors::call(stack)
 }
 
-/// Hands a document to Lua.
-pub fn store(lua: &Lua, document: Document) -> mlua::Result<Value> {
-    let mut document = Some(document);
-    protected(lua, (), |stack| stack.push_owner::<Store>().set(document.take()))
-}
-
-/// The document in a store, or why it cannot be read.
-pub fn document(lua: &Lua, store: Value) -> mlua::Result<Result<Rc<Document>, String>> {
-    let mut document = None;
-    let (_, _, cause) = protected::<(Value, Value, Option<String>)>(lua, store, |stack| {
-        store::read(stack, |reading| {
-            document = Some(Rc::clone(reading.document));
-            Ok(0)
-        });
-    })?;
-    Ok(document.ok_or_else(|| cause.unwrap_or_default()))
-}
-
 /// The tree of `value`, or why it has none. See [`gather`] for `expand`.
 pub fn tree(lua: &Lua, value: Value, expand: Function) -> mlua::Result<Result<Tree, String>> {
     let mut gatherer = Gatherer::default();
@@ -114,8 +78,9 @@ pub fn tree(lua: &Lua, value: Value, expand: Function) -> mlua::Result<Result<Tr
     Ok(gatherer.finish())
 }
 
-/// Runs `work` on `arguments`, and returns what it leaves on the stack. `work` may only borrow.
-fn protected<R: mlua::FromLuaMulti>(
+/// Runs `work` on `arguments`, and returns what it leaves on the stack. `work` may only borrow,
+/// and has no [`Shared`] values.
+pub fn protected<R: mlua::FromLuaMulti>(
     lua: &Lua,
     arguments: impl mlua::IntoLuaMulti,
     work: impl FnOnce(Stack),
@@ -125,15 +90,42 @@ fn protected<R: mlua::FromLuaMulti>(
     unsafe { lua.exec_raw(arguments, |state| work(Stack::new(state))) }
 }
 
-/// `protect(function, ...)`: `pcall`, except that the function cannot yield, on any Lua.
-fn protect(stack: Stack) -> c_int {
-    stack.push_bool(true);
-    stack.insert(1);
-    if !stack.protected_call((stack.top() - 2).max(0)) {
-        stack.push_bool(false);
-        stack.replace(1);
+/// `list_keys(table or nil) -> list`. No finalizer can change the table while it is walked.
+fn list_keys(stack: Stack) -> c_int {
+    stack.set_top(1);
+    stack.push_table(0, 0);
+    if stack.is_table(1) {
+        let mut count = 0;
+        stack.push_nil();
+        while stack.next(1) {
+            count += 1;
+            stack.pop(1);
+            stack.raw_put_at(2, count, 3);
+        }
     }
-    stack.top()
+    1
+}
+
+/// `set_environment(function, table)`: gives a chunk other globals. Any other function is left.
+fn set_environment(stack: Stack) -> c_int {
+    stack.set_top(2);
+    stack.expect_table(2);
+    if stack.kind(1) != ffi::LUA_TFUNCTION {
+        return 0;
+    }
+    stack.push_copy(1);
+    // SAFETY: zeros are a valid `lua_Debug`; `>` pops the function, and `S` sets `what`.
+    unsafe {
+        let mut info: ffi::lua_Debug = std::mem::zeroed();
+        ffi::lua_getinfo(stack.state(), c">S".as_ptr(), &mut info);
+        if CStr::from_ptr(info.what) == c"main" {
+            #[cfg(feature = "lua51")]
+            ffi::lua_setfenv(stack.state(), 1);
+            #[cfg(not(feature = "lua51"))]
+            ffi::lua_setupvalue(stack.state(), 1, 1);
+        }
+    }
+    0
 }
 
 /// `now() -> seconds`, on a monotonic clock.

@@ -71,6 +71,9 @@ api! {
     fn push_table(lua, listed: usize, keyed: usize) {
         ffi::lua_createtable(lua, listed as c_int, keyed as c_int)
     }
+    fn push_attached(lua, userdata: Slot) { ffi::lua_getuservalue(lua, userdata); }
+    /// Pops a table into `userdata`.
+    fn attach(lua, userdata: Slot) { ffi::lua_setuservalue(lua, userdata); }
     fn push_userdata(lua, size: usize) -> *mut c_void { ffi::lua_newuserdata(lua, size) }
     fn push_registered(lua, name: &CStr) {
         ffi::lua_getfield(lua, ffi::LUA_REGISTRYINDEX, name.as_ptr());
@@ -83,6 +86,7 @@ api! {
     fn raw_get_kind(lua, table: Slot) -> c_int { ffi::lua_rawget(lua, table) }
     /// Pushes `table[index]`, and returns its kind.
     fn kind_at(lua, table: Slot, index: i64) -> c_int { ffi::lua_geti(lua, table, index as _) }
+    fn get_field(lua, table: Slot, name: &CStr) { ffi::lua_getfield(lua, table, name.as_ptr()); }
     fn set_field(lua, table: Slot, name: &CStr) { ffi::lua_setfield(lua, table, name.as_ptr()) }
     /// Pops a key and a value into `table`, which must be one, as for all raw access.
     fn raw_set(lua, table: Slot) { ffi::lua_rawset(lua, table) }
@@ -92,6 +96,12 @@ api! {
     fn set_metatable(lua, slot: Slot) { ffi::lua_setmetatable(lua, slot); }
 
     fn call(lua, arguments: c_int, results: c_int) { ffi::lua_call(lua, arguments, results) }
+    /// Pushes a compiled chunk, or raises.
+    fn load(lua, source: &str, name: &CStr) {
+        if ffi::luaL_loadbuffer(lua, source.as_ptr().cast(), source.len(), name.as_ptr()) != 0 {
+            ffi::lua_error(lua);
+        }
+    }
     fn raise_top(lua) -> ! { ffi::lua_error(lua) }
     fn protected_call(lua, arguments: c_int) -> bool {
         ffi::lua_pcall(lua, arguments, ffi::LUA_MULTRET, 0) == ffi::LUA_OK
@@ -126,9 +136,6 @@ api! {
 
 #[cfg(any(feature = "lua51", feature = "lua52"))]
 api! {
-    fn push_attached(lua, userdata: Slot) { ffi::lua_getuservalue(lua, userdata); }
-    /// Pops a table into `userdata`.
-    fn attach(lua, userdata: Slot) { ffi::lua_setuservalue(lua, userdata) }
     fn push_exact(lua, int: i64) { ffi::lua_pushnumber(lua, int as f64) }
     /// The number in `slot`, if it counts as an integer. Negative zero does not.
     fn integer(lua, slot: Slot) -> Option<i64> {
@@ -171,6 +178,10 @@ impl Stack {
         Self(lua)
     }
 
+    pub(super) fn state(self) -> *mut ffi::lua_State {
+        self.0
+    }
+
     #[inline(always)]
     pub fn is_nil(self, slot: Slot) -> bool {
         self.kind(slot) <= ffi::LUA_TNIL
@@ -189,6 +200,60 @@ impl Stack {
             self.pop(1);
         }
         is_found
+    }
+
+    /// Pushes the table that `table` has at `index`, or nothing if it has none.
+    #[inline(always)]
+    pub fn find_table_at(self, table: Slot, index: usize) -> bool {
+        let is_found = self.raw_kind_at(table, index) == ffi::LUA_TTABLE;
+        if !is_found {
+            self.pop(1);
+        }
+        is_found
+    }
+
+    /// Pushes what `table` has at the key in slot `key`, unless that is nil.
+    #[inline(always)]
+    pub fn raw_find(self, table: Slot, key: Slot) -> bool {
+        self.push_copy(key);
+        let is_found = self.raw_get_kind(table) != ffi::LUA_TNIL;
+        if !is_found {
+            self.pop(1);
+        }
+        is_found
+    }
+
+    /// Sets `table[key] = value`, all three being slots that count from the bottom.
+    #[inline(always)]
+    pub fn raw_put(self, table: Slot, key: Slot, value: Slot) {
+        self.push_copy(key);
+        self.push_copy(value);
+        self.raw_set(table);
+    }
+
+    #[inline(always)]
+    pub fn raw_put_at(self, table: Slot, index: usize, value: Slot) {
+        self.push_copy(value);
+        self.raw_set_at(table, index);
+    }
+
+    /// Removes `table[index]`. Setting an absent key to nil would make room for it.
+    #[inline(always)]
+    pub fn raw_clear_at(self, table: Slot, index: usize) {
+        if self.raw_find_at(table, index) {
+            self.pop(1);
+            self.push_nil();
+            self.raw_set_at(table, index);
+        }
+    }
+
+    #[inline(always)]
+    pub fn has_metatable(self, slot: Slot) -> bool {
+        let has_one = self.push_metatable(slot);
+        if has_one {
+            self.pop(1);
+        }
+        has_one
     }
 
     /// Pushes what `table` has at `index`, or what its `__index` makes for it.
@@ -301,7 +366,7 @@ macro_rules! c_function {
     ($function:expr) => {{
         unsafe extern "C-unwind" fn entry(lua: *mut mlua::ffi::lua_State) -> std::ffi::c_int {
             // SAFETY: only Lua calls this, as a C function.
-            $function(unsafe { $crate::binding::raw::stack::Stack::new(lua) })
+            $function(unsafe { $crate::binding::raw::Stack::new(lua) })
         }
         entry as mlua::ffi::lua_CFunction
     }};

@@ -54,13 +54,20 @@ impl Stack {
         }
     }
 
+    /// The `T` in a slot that can only lack one if the host has tampered with the library's tables.
+    #[inline]
+    pub fn expect_marked<'s, T: Kind>(self, slot: Slot) -> &'s T {
+        self.marked(slot)
+            .map_or_else(|| self.raise("internal error: a wrong userdata"), |own| own.0)
+    }
+
     /// Pushes an empty `T`. It is filled afterwards, when no Lua error can lose what it owns.
     pub fn push_owner<'s, T: Owner>(self) -> &'s T {
         self.push_marked(T::default, &[]);
         self.push_registered(T::NAME);
         self.expect_table(-1);
         self.set_metatable(-2);
-        self.owner(-1).unwrap_or_else(|| self.raise("internal error: a new userdata is unmarked"))
+        self.expect_marked(-1)
     }
 
     #[inline]

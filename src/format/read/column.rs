@@ -97,6 +97,11 @@ impl Column {
         }
     }
 
+    /// Whether all its values are of one kind, which is never null.
+    pub fn is_packed(&self) -> bool {
+        matches!(self.layout, Layout::Packed { .. })
+    }
+
     /// Whether the column is known to hold nothing but numbers.
     #[inline]
     pub fn is_numeric(&self) -> bool {

@@ -1,4 +1,4 @@
-local check = require "resource.check"
+local check = require "resource.tools.check"
 local mounts = require "resource.mounts"
 local output = require "resource.cli.output"
 local places = require "resource.tools.places"

@@ -2,11 +2,11 @@ local core = require "resource.native"
 local data = require "resource.tools.data"
 local errors = require "resource.errors"
 local files = require "resource.files"
-local loading = require "resource.life.loading"
+local loading = require "resource.loading"
 local mounts = require "resource.mounts"
-local nodes = require "resource.proxy.nodes"
 local output = require "resource.cli.output"
 local places = require "resource.tools.places"
+local proxies = require "resource.proxies"
 local selection = require "resource.tools.selection"
 local subject = require "resource.cli.subject"
 local usage = require "resource.cli.usage"
@@ -36,7 +36,7 @@ local function compare(old_proxy, new_proxy, name)
   )
   if not is_done then
     local damaged = core.audit(old_store) and new_proxy or old_proxy
-    errors.raise("%s: %s", nodes.path_of(damaged), cause)
+    errors.raise("%s: %s", proxies.path(damaged), cause)
   end
   return differs
 end
@@ -48,8 +48,8 @@ end
 local function compare_files(old, new, name)
   local old_root, new_root = files.proxy(old, "diff", name), files.proxy(new, "diff", name)
   local is_ok, result = pcall(compare, old_root, new_root, name)
-  loading.unload({ nodes.file_of(old_root) })
-  loading.unload({ nodes.file_of(new_root) })
+  loading.ask_to_unload(old, { core.file_of(old_root) })
+  loading.ask_to_unload(new, { core.file_of(new_root) })
   if is_ok then
     return result
   end

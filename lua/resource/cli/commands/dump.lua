@@ -1,20 +1,19 @@
 local core = require "resource.native"
 local data = require "resource.tools.data"
 local errors = require "resource.errors"
-local expand = require "resource.proxy.expand"
+local expand = require "resource.expand"
 local iteration = require "resource.iteration"
-local metatables = require "resource.proxy.metatables"
-local nodes = require "resource.proxy.nodes"
 local output = require "resource.cli.output"
 local prefab = require "resource.prefab"
+local proxies = require "resource.proxies"
 local subject = require "resource.cli.subject"
-local values = require "resource.values"
+local tables = require "resource.tables"
 
 ---A file without one is printed as it is stored, with numbers that this Lua may not have.
 ---@param proxy resource.Proxy
 ---@return boolean
 local function has_prefab(proxy)
-  local store = subject.stored(nodes.file_of(proxy).root)
+  local store = subject.stored(core.file_of(proxy).root)
   return select(2, core.audit(store)) and true or false
 end
 
@@ -24,18 +23,18 @@ end
 ---@param proxy resource.Proxy
 ---@return resource.Store, string keys
 local function resolved(manager, proxy)
-  local root = nodes.file_of(proxy).root
+  local root = core.file_of(proxy).root
   local is_whole, value = data.attempt(prefab.flatten, manager, root)
   if not is_whole then
     value = prefab.flatten(manager, root["$prefab"] and root or proxy)
   end
-  for _, key in ipairs(is_whole and nodes.keys_of(proxy) or {}) do
-    local level = metatables.is_proxy(value) and values.first_level(value)
-      or metatables.is_plain(value) and value
+  for _, key in ipairs(is_whole and core.keys_of(proxy) or {}) do
+    local level = proxies.is_proxy(value) and tables.first_level(value)
+      or proxies.is_plain(value) and value
       or {}
     if level[key] == nil then
       local cause = subject.describe_absent(key, iteration.keys(level))
-      errors.raise("%s: %s", nodes.path_of(proxy), cause)
+      errors.raise("%s: %s", proxies.path(proxy), cause)
     end
     value = level[key]
   end

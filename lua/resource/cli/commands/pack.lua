@@ -1,5 +1,5 @@
 local output = require "resource.cli.output"
-local pack = require "resource.pack"
+local pack = require "resource.tools.pack"
 local progress = require "resource.cli.progress"
 
 ---@type resource.Command

@@ -1,13 +1,13 @@
 local Overrides = require "resource.cli.overrides"
-local check = require "resource.check"
+local check = require "resource.tools.check"
 local codec = require "resource.codec"
 local data = require "resource.tools.data"
 local errors = require "resource.errors"
 local mounts = require "resource.mounts"
-local nodes = require "resource.proxy.nodes"
 local output = require "resource.cli.output"
 local places = require "resource.tools.places"
 local prefab = require "resource.prefab"
+local proxies = require "resource.proxies"
 local subject = require "resource.cli.subject"
 local usage = require "resource.cli.usage"
 
@@ -109,7 +109,7 @@ left out; where it has a reference, a name is enough.
     for _, path in ipairs(options.remove or {}) do
       overrides:remove(path)
     end
-    local variant, out, link = overrides.written, places.resolve(operands[2]), nodes.path_of(base)
+    local variant, out, link = overrides.written, places.resolve(operands[2]), proxies.path(base)
     variant["$prefab"] = link
     local findings = try_out(manager, bare, out, variant)
     for _, finding in ipairs(findings) do

@@ -1,0 +1,173 @@
+-- The Lua functions that the native half puts in the metatables of proxies, or calls.
+
+local access = require "resource.access"
+local compat = require "resource.compat"
+local core = require "resource.native"
+local errors = require "resource.errors"
+local faults = require "resource.faults"
+local files = require "resource.files"
+local iteration = require "resource.iteration"
+local loops = require "resource.loops"
+local placeholders = require "resource.placeholders"
+local proxies = require "resource.proxies"
+local references = require "resource.references"
+
+local warm = core.warm
+
+---@class resource.Callbacks
+local callbacks = {
+  refuse = proxies.refuse,
+  mark_reference = references.mark,
+  list_pairs = loops.list_pairs,
+  pairs_for_keys = loops.keyed_pairs,
+  pairs_for_table = iteration.ordered_pairs,
+  pairs_key = loops.PAIRS,
+  ipairs = compat.PROXY_TYPE ~= "table" and compat.HONOURS_PAIRS and loops.ipairs,
+}
+
+---The proxy to read, past any references. It is warm, unless a placeholder's table comes with it.
+---@param start resource.Proxy
+---@return resource.Proxy, (table|resource.Proxy)?
+local function reach(start)
+  if warm(start) then
+    return start
+  end
+  -- Rows are live tables, and none is ever made from a placeholder.
+  local open = rawequal(core.subject(start), start) and placeholders.open or access.demand
+  local is_warm, proxy, kind, detail, more = access.follow(warm, start, open)
+  if kind == "closed" and detail then
+    return proxy, placeholders.at(detail, proxy)
+  end
+  return is_warm and proxy or errors.raise(faults.describe(proxy, kind, detail, more))
+end
+
+---The `__index` of cold proxies.
+---@param start resource.Proxy
+---@param key any
+---@return any
+function callbacks.index(start, key)
+  local proxy, stand_in = reach(start)
+  if not stand_in then
+    return proxy[key]
+  end
+  local value = stand_in[key]
+  -- Subtrees are the file's own proxies, so that they switch when its data arrives.
+  return placeholders.is_subtree(value) and core.child(proxy, key) or value
+end
+
+---@param start resource.Proxy
+---@return integer
+function callbacks.len(start)
+  local proxy, stand_in = reach(start)
+  return stand_in and iteration.len(stand_in) or #proxy
+end
+
+---@type resource.Pairs
+function callbacks.pairs(start)
+  local proxy, stand_in = reach(start)
+  return (stand_in and iteration.ordered_pairs(stand_in) or loops.pairs)(proxy)
+end
+
+---@param proxy resource.Proxy
+---@return string
+function callbacks.describe(proxy)
+  return proxies.path(proxy)
+end
+
+---The `__len` for each length. Short ones are shared.
+---@type table<integer, fun(): integer>
+callbacks.lengths = setmetatable({}, {
+  __index = function(lengths, length)
+    local function len()
+      return length
+    end
+    lengths[length] = length <= 64 and len or nil
+    return len
+  end,
+})
+
+local KEYS_AT_ONCE = 64
+
+---@param proxy resource.Proxy
+---@param after any
+---@return any[]?, any, any, any
+local function next_keys(proxy, after)
+  return core.keys(proxy, after.key, after.count)
+end
+
+---The `pairs` of a stored table that is filled key by key.
+---@type resource.Pairs
+function callbacks.wide_pairs(start)
+  -- `keys[index]` is the key that was given last.
+  local keys, index = {}, 0
+  ---@type resource.Step
+  local function step(proxy, key)
+    -- `next` starts a loop for each key, so the first look ahead is a short one.
+    local count = key ~= nil and keys[index] ~= key and 1 or KEYS_AT_ONCE
+    if count == 1 or key == nil or keys[index + 1] == nil then
+      keys, index = access.call(next_keys, proxy, { key = key, count = count }), 0
+    end
+    index = index + 1
+    key = keys[index]
+    if key == nil then
+      return nil
+    end
+    local value = proxy[key]
+    if not value and value ~= false then
+      return step(proxy, key)
+    end
+    return key, value
+  end
+  return step, start, nil
+end
+
+---@param keys any[]?
+---@return function|false
+function callbacks.constructor_for(keys)
+  return compat.jit and keys and require("resource.constructors").for_keys(keys) or false
+end
+
+---The proxy for a reference in `file`, which is marked as one in the table that will hold it.
+---@param path string
+---@param holder table?
+---@param file resource.File
+---@return resource.Proxy?, string?
+function callbacks.resolve(path, holder, file)
+  local proxy, cause = files.find(file.manager, path, file.name)
+  if proxy and holder then
+    references.mark(holder, proxy)
+  end
+  return proxy, cause and "bad $ref: " .. cause
+end
+
+---Raises for one key of a warm proxy.
+---@param proxy resource.Proxy
+---@param key any
+---@param kind resource.Fault
+---@param cause any
+---@param trail? any[]
+function callbacks.fail(proxy, key, kind, cause, trail)
+  errors.raise(faults.describe(proxy, kind, cause, { key, compat.unpack(trail or {}) }))
+end
+
+---Counts the collector's cycles.
+local cycle = 0
+
+---Whether `update` has been called lately, and so will let go of the rows that are not read.
+---@param file resource.File
+---@return boolean
+local function keeps_rows(file)
+  local last = file.manager.last_collection
+  if last.cycle ~= cycle then
+    last.cycle, last.is_sampled = cycle, last.now ~= file.manager.usages.now
+    last.now = file.manager.usages.now
+  end
+  return last.is_sampled
+end
+
+function callbacks.after_collection()
+  cycle = cycle + 1
+  core.tidy(keeps_rows)
+end
+
+return callbacks

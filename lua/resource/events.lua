@@ -1,0 +1,60 @@
+-- Tells the game's listeners what has happened to a file.
+
+local arguments = require "resource.arguments"
+local calls = require "resource.calls"
+
+local events = {}
+
+---@alias resource.Event "load"|"unload"|"reload"|"error"
+---@alias resource.Listener fun(name: string, message: string?)
+
+---@class resource.Events
+---@field subscriptions { event: resource.Event, listener: resource.Listener? }[]
+---@field counts table<string, integer> Of each event so far.
+
+local EVENT = arguments.one_of({ "load", "unload", "reload", "error" })
+
+---@return resource.Events
+function events.new()
+  return { subscriptions = {}, counts = { load = 0, reload = 0, evict = 0 } }
+end
+
+---@param manager resource.Manager
+---@param event resource.Event
+---@param listener resource.Listener
+---@return fun() off
+function events.on(manager, event, listener)
+  arguments.check("on", "the event", event, EVENT)
+  arguments.check("on", "the listener", listener, arguments.FUNCTION)
+  local subscription, all = { event = event, listener = listener }, manager.events.subscriptions
+  all[#all + 1] = subscription
+  return function()
+    subscription.listener = nil
+    for position, other in ipairs(all) do
+      if other == subscription then
+        table.remove(all, position)
+      end
+    end
+  end
+end
+
+---A view has no events.
+---@param file resource.File
+---@param event resource.Event|"evict"
+---@param message? string
+function events.emit(file, event, message)
+  if file.subject then
+    return
+  end
+  local name, state = file.name, file.manager.events
+  state.counts[event] = (state.counts[event] or 0) + 1
+  for _, subscription in ipairs(state.subscriptions) do
+    if subscription.event == event then
+      calls.later(file.manager, function()
+        return subscription.listener and subscription.listener(name, message)
+      end)
+    end
+  end
+end
+
+return events

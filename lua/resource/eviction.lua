@@ -1,0 +1,108 @@
+-- Finds out which files are in use, and unloads those that are not.
+--
+-- One period after a file is read its proxies are cooled, so that the next read is noticed. Files
+-- that nobody reads cost nothing. One goes after `idle_time`, or sooner under the budget.
+
+local access = require "resource.access"
+local calls = require "resource.calls"
+local core = require "resource.native"
+local events = require "resource.events"
+local loading = require "resource.loading"
+local usage = require "resource.usage"
+local versions = require "resource.versions"
+
+local eviction = {}
+
+-- Proxies that are handled between two looks at the clock, and what a file counts as beside them.
+local BATCH = 256
+local FILE_COST = 4
+
+---Samples the files that are due, until `deadline`. One that is a whole period late cannot wait.
+---@param manager resource.Manager
+---@param deadline number
+function eviction.sample(manager, deadline)
+  local all, period, credit = manager.usages, manager.config.sample_period, BATCH
+  while true do
+    local file = usage.next_to_sample(all)
+    local age = file and all.now - file.usage.queued_at
+    if not file or age < period and not all.sampled then
+      return
+    elseif credit <= 0 then
+      if age < 2 * period and core.now() >= deadline then
+        return
+      end
+      credit = BATCH
+    end
+    usage.begin_sample(file)
+    local handled, has_ended, has_caches = core.sample(file.root, credit)
+    if has_ended then
+      usage.end_sample(file, has_caches)
+    end
+    credit = credit - handled - FILE_COST
+  end
+end
+
+---The files that pinned paths lead to. They cannot be counted ahead, as loads change them.
+---@param manager resource.Manager
+---@return table<resource.File, true>
+local function behind_pins(manager)
+  local found = {}
+  for _, pinned in ipairs(core.list_keys(manager.usages.pinned)) do
+    for _, proxy in ipairs(core.list_keys(manager.usages.pinned[pinned])) do
+      for _, file in ipairs(access.files_on_path(proxy)) do
+        found[file] = true
+      end
+    end
+  end
+  return found
+end
+
+---@param manager resource.Manager
+---@return boolean
+function eviction.is_over_budget(manager)
+  local budget = manager.config.memory_budget
+  return budget and manager.bytes > budget or false
+end
+
+---@param file resource.File
+local function evict_unless_in_use(file)
+  local version, live_edits = file.version, file.manager.live_edits
+  ---@cast version -nil
+  if core.is_held(file.root) or live_edits and live_edits:is_followed(file) then
+    return usage.spare(file)
+  elseif version.spec.in_use then
+    local is_answered, is_in_use = versions.call_hook(file, version, "in_use", version.data)
+    if is_in_use or not is_answered then
+      usage.note_use(file)
+    end
+  end
+  if file.usage.rank then
+    events.emit(file, "evict")
+    loading.unload({ file })
+  end
+end
+
+---Evicts until `deadline`, and beyond it while over the budget or a whole period behind.
+---@param manager resource.Manager
+---@param deadline number
+function eviction.evict(manager, deadline)
+  local config, all, is_first, is_pinned = manager.config, manager.usages, true, nil
+  while all.idle[1] do
+    local file = all.idle[1]
+    local age = all.now - file.usage.last_used
+    local is_urgent = age >= config.sample_period and eviction.is_over_budget(manager)
+      or age >= config.idle_time + config.sample_period
+    if not (is_urgent or age >= config.idle_time and (is_first or core.now() < deadline)) then
+      return
+    end
+    is_first, is_pinned = false, is_pinned or behind_pins(manager)
+    if is_pinned[file] then
+      usage.note_use(file)
+    else
+      evict_unless_in_use(file)
+    end
+    calls.deliver(manager)
+  end
+end
+
+return eviction

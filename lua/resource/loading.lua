@@ -1,0 +1,223 @@
+-- Brings files into memory, now or through the pool, and takes them out again.
+
+local File = require "resource.file"
+local calls = require "resource.calls"
+local core = require "resource.native"
+local errors = require "resource.errors"
+local events = require "resource.events"
+local types = require "resource.types"
+local versions = require "resource.versions"
+
+local loading = {}
+
+-- Loaders that read files whose loaders read others. Each takes three of the 200 nested C calls
+-- that Lua allows.
+local MAX_NESTING = 64
+
+---Gives a file that has no version one.
+---@param file resource.File
+---@param fetch resource.Fetch
+function loading.load(file, fetch)
+  File.leave_pool(file, "loading")
+  local version = versions.make(file, fetch)
+  if file.version then
+    -- A finalizer has needed the file meanwhile.
+    return versions.dispose(file, version)
+  end
+  File.install(file, version)
+  events.emit(file, version.data and "load" or "error", version.message)
+  File.tell_waiters(file)
+end
+
+---@param file resource.File
+function loading.cancel(file)
+  if file.state == "queued" then
+    file.manager.io:cancel(File.leave_pool(file, "unloaded"))
+  end
+end
+
+---Has the pool load a file that is unloaded, or hurry if it is at it already.
+---@param file resource.File
+---@param priority number
+function loading.queue(file, priority)
+  local manager = file.manager
+  if file.state == "queued" and priority > file.priority then
+    local ticket = file.ticket --[[@as integer]]
+    File.enqueue(file, ticket, priority)
+    manager.io:prioritize(ticket, priority)
+  elseif file.state == "unloaded" then
+    local ticket, options = versions.next_serial(manager), types.of(file).options
+    manager.io:submit(ticket, priority, file.name, options, versions.may_map(manager))
+    if file.state == "unloaded" then
+      File.enqueue(file, ticket, priority)
+    else
+      manager.io:cancel(ticket)
+    end
+  end
+end
+
+---Starts a queued load again, as what it has read so far may be out of date.
+---@param file resource.File
+function loading.restart(file)
+  local priority = file.priority
+  if priority then
+    loading.cancel(file)
+    loading.queue(file, priority)
+  end
+end
+
+---@param manager resource.Manager
+function loading.restart_all(manager)
+  local tickets = core.list_keys(manager.queued)
+  table.sort(tickets)
+  for _, ticket in ipairs(tickets) do
+    if manager.queued[ticket] then
+      loading.restart(manager.queued[ticket])
+    end
+  end
+end
+
+---Reads mapped files into memory, and restarts the queued loads, which may be mapping theirs.
+---@param manager resource.Manager
+function loading.stop_mapping(manager)
+  loading.restart_all(manager)
+  for _, file in ipairs(core.list_keys(manager.active)) do
+    core.unmap(file.data)
+  end
+end
+
+---Takes one step for the pool: finishes a load or reads a file. Returns whether there was one.
+---@param manager resource.Manager
+---@return boolean
+function loading.poll(manager)
+  local ticket, origin, store, message = manager.io:poll(manager.host)
+  local function fetch()
+    return origin, store, message
+  end
+  if manager.queued[ticket] then
+    loading.load(manager.queued[ticket], fetch)
+  end
+  return ticket ~= nil
+end
+
+---@param file resource.File
+local function refuse_cycle(file)
+  local building, chain, repeats = file.manager.building, {}, 0
+  for _, other in ipairs(building) do
+    repeats = repeats + (other == file and 1 or 0)
+    chain[#chain + 1] = repeats > 0 and other.name or nil
+  end
+  -- A finalizer may need the file whose loader it has interrupted, and gets a load of its own.
+  if repeats > 1 or repeats == 1 and not core.is_in_finalizer() then
+    errors.raise("a cycle of loaders: %s -> %s", table.concat(chain, " -> "), file.name)
+  elseif building[MAX_NESTING] and (file.remake or not file.version) then
+    errors.raise("%s: loaders nest deeper than the limit of %d", file.name, MAX_NESTING)
+  end
+end
+
+---Blocks until the file has a current version, which may be a failure.
+---@param file resource.File
+function loading.ensure(file)
+  local manager = file.manager
+  if manager.building[1] then
+    refuse_cycle(file)
+  end
+  if file.state == "stale" then
+    file.remake(file)
+  elseif not file.version then
+    local ticket = file.ticket
+    local function fetch()
+      local origin, store, message = manager.io:take(manager.host, ticket)
+      if origin then
+        return origin, store, message
+      end
+      manager.io:cancel(ticket)
+      return versions.read_now(file)
+    end
+    loading.load(file, ticket and not file.subject and fetch or versions.read_now)
+  end
+end
+
+---`roots` and every file that `related` leads to from them, each after those that it read.
+---@param roots resource.File[]
+---@param related fun(file: resource.File, add: fun(other: resource.File))
+---@return resource.File[]
+function loading.closure(roots, related)
+  local found, serials = {}, {}
+  local function add(file)
+    if file.version and not serials[file] then
+      found[#found + 1], serials[file] = file, file.version.serial
+    end
+  end
+  for _, file in ipairs(roots) do
+    add(file)
+  end
+  for _, file in ipairs(found) do
+    related(file, add)
+  end
+  table.sort(found, function(a, b)
+    return serials[a] < serials[b]
+  end)
+  return found
+end
+
+---@param file resource.File
+local function drop(file)
+  local version = file.version
+  if version then
+    File.clear(file)
+  end
+  if version and version.data then
+    events.emit(file, "unload")
+    versions.dispose(file, version)
+  end
+end
+
+---Drops the data of `roots`, their dependents' first, and stops their loads.
+---@param roots resource.File[]
+---@param asked_at? integer The last serial when this was asked for, if it was put off. A loader
+---that unloads a file which it has read keeps its own, unless it may have taken a handle.
+function loading.unload(roots, asked_at)
+  local function dependents(file, add)
+    for _, dependent in ipairs(core.list_keys(file.dependents)) do
+      local is_newer = dependent.version.serial > (asked_at or math.huge)
+      -- Nobody can name a view to retry it, so its failure must not outlive what caused it.
+      if (dependent.data or dependent.subject) and (file.version.has_handles or not is_newer) then
+        add(dependent)
+      end
+    end
+  end
+  for _, file in ipairs(roots) do
+    if file.state == "queued" then
+      loading.cancel(file)
+      File.tell_waiters(file)
+    end
+  end
+  local all, newest = loading.closure(roots, dependents), roots[1] and roots[1].manager.serial
+  for position = #all, 1, -1 do
+    local file = all[position]
+    -- A hook or a finalizer may have loaded a new dependent meanwhile.
+    local late = file.version
+      and file.manager.serial > newest
+      and loading.closure({ file }, dependents)
+    for index = late and #late or 0, 1, -1 do
+      drop(late and late[index] --[[@as resource.File]])
+    end
+    drop(file)
+  end
+end
+
+---`unload`, for the game.
+---@param manager resource.Manager
+---@param roots resource.File[]
+function loading.ask_to_unload(manager, roots)
+  local present, asked_at = {}, calls.is_nested(manager) and manager.serial or nil
+  for _, file in ipairs(roots) do
+    present[#present + 1] = (file.version or file.ticket) and file or nil
+  end
+  calls.change(manager, function()
+    loading.unload(present, asked_at)
+  end)
+end
+
+return loading

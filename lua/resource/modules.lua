@@ -1,0 +1,85 @@
+-- The library's own `require`. Parts load on first use, by when the host may have removed globals.
+
+local core = require "resource.native"
+
+local host_require, package, pcall, globals = require, package, pcall, _G
+local searchers = package.searchers or package.loaders
+local jit = package.loaded.jit
+local is_embedded = select(2, ...) == "embedded"
+
+-- Builds from before April 2022 now and then cut a pointer in half when they compile `next`, which
+-- crashes the process. Debian 12 has one. Only those since August 2023 have another version.
+local MAY_MISCOMPILE_NEXT = jit and jit.arch == "x64" and jit.version == "LuaJIT 2.1.0-beta3"
+
+-- So on those every module is interpreted but these, which the game's hot loops run through.
+-- `make lint` sees that none of them uses `next` or `pairs`.
+local IS_COMPILED = {
+  ["resource"] = true,
+  ["resource.callbacks"] = true,
+  ["resource.colons"] = true,
+  ["resource.globals"] = true,
+  ["resource.iteration"] = true,
+  ["resource.loops"] = true,
+  ["resource.proxies"] = true,
+}
+
+---@param name string
+---@return any
+local function read_global(name)
+  return globals[name]
+end
+
+---The globals of every module. One that the host lacks is `nil`, even where that is an error.
+local environment = setmetatable({}, {
+  __index = function(_, name)
+    local is_declared, value = pcall(read_global, name)
+    return is_declared and value or nil
+  end,
+})
+
+local KEPT = "assert collectgarbage debug error getmetatable ipairs math next package pairs pcall "
+  .. "rawequal rawget rawset select setmetatable string table tonumber tostring type"
+for name in KEPT:gmatch("%S+") do
+  environment[name] = environment[name]
+end
+
+---@param name string
+---@return function
+local function find_chunk(name)
+  for _, searcher in environment.ipairs(not is_embedded and searchers or {}) do
+    local chunk = searcher(name)
+    if environment.type(chunk) == "function" then
+      return chunk
+    end
+  end
+  return core.chunk(name)
+end
+
+---Apart from `package.loaded`, which a host may empty to reload its own code.
+local loaded = { ["resource.native"] = core }
+
+---@param name string
+---@return any
+local function require(name)
+  local module = loaded[name]
+  if module then
+    return module
+  elseif not name:find("^resource") then
+    return host_require(name)
+  elseif not package.loaded[name] then
+    local chunk = find_chunk(name)
+    core.set_environment(chunk, environment)
+    if MAY_MISCOMPILE_NEXT and not IS_COMPILED[name] then
+      pcall(jit.off, chunk, true)
+    end
+    module = chunk(name)
+  end
+  -- A finalizer may have loaded it meanwhile.
+  module = package.loaded[name] or module
+  loaded[name], package.loaded[name] = module, module
+  return module
+end
+
+environment.require, loaded["resource.modules"] = require, require
+
+return require

@@ -1,0 +1,132 @@
+-- Records which files a loader or a hook reads.
+--
+-- A read through a warm proxy cannot be seen, and a loader may hold any proxy in an upvalue. So
+-- every file that has been read is suspended first, and resumed by the next `update`.
+
+local core = require "resource.native"
+local errors = require "resource.errors"
+local usage = require "resource.usage"
+
+local recording = {}
+
+---@alias resource.Watch
+---| "all"
+---| "handles" # Only files with handles to free are sure to be recorded.
+---| "nothing" # The type says that its loader reads no file.
+
+---@class resource.Recording
+---@field watch resource.Watch
+---@field files table<resource.File, true>
+---@field folders? table<string, string> Those that were listed, each with what it held.
+---@field outer? resource.Recording
+
+---@class resource.Recorder One manager's. Its sets of files are weak.
+---@field current? resource.Recording
+---@field all table<resource.File, true> Those that are open, or may have warm proxies.
+---@field handles table<resource.File, true> Those of them that have handles to free.
+---@field suspended table<resource.File, true>
+
+local WEAK = { __mode = "k" }
+
+---@return resource.Recorder
+function recording.new()
+  local all, handles = setmetatable({}, WEAK), setmetatable({}, WEAK)
+  return { all = all, handles = handles, suspended = setmetatable({}, WEAK) }
+end
+
+---Empties one of the sets, and lists what it had.
+---@param recorder resource.Recorder
+---@param name string
+---@return resource.File[]?
+local function take(recorder, name)
+  if next(recorder[name]) == nil then
+    return nil
+  end
+  -- A new table, as `next` is slow on a large one that has been emptied.
+  local set = setmetatable({}, WEAK)
+  set, recorder[name] = recorder[name], set
+  return core.list_keys(set)
+end
+
+---@param recorder resource.Recorder
+---@param watch resource.Watch
+local function suspend(recorder, watch)
+  local taken = watch ~= "nothing" and take(recorder, watch)
+  for position = 1, taken and #taken or 0 do
+    local file = taken and taken[position] --[[@as resource.File]]
+    recorder.suspended[file] = true
+    core.suspend(file.root)
+  end
+end
+
+---@param recorder resource.Recorder
+---@param file resource.File
+local function add_open(recorder, file)
+  recorder.all[file], recorder.handles[file] = true, file.version.has_handles or nil
+end
+
+---@param manager resource.Manager
+function recording.resume(manager)
+  local taken = take(manager.recorder, "suspended")
+  for position = 1, taken and #taken or 0 do
+    local file = taken and taken[position] --[[@as resource.File]]
+    if core.resume(file.root) then
+      add_open(manager.recorder, file)
+    end
+  end
+end
+
+---Starts recording. Until `finish`, every read blocks.
+---@param manager resource.Manager
+---@param own resource.Recording
+function recording.begin(manager, own)
+  local recorder = manager.recorder
+  own.outer, recorder.current = recorder.current, own
+  suspend(recorder, own.watch)
+end
+
+---@param manager resource.Manager
+---@param own resource.Recording It need not have begun.
+function recording.finish(manager, own)
+  local recorder, outer = manager.recorder, own.outer
+  if recorder.current ~= own then
+    return
+  end
+  recorder.current = outer
+  if outer and own.watch == "handles" then
+    for file in next, own.files do
+      outer.files[file] = true
+    end
+  elseif outer then
+    -- What an inner loader read is not yet a read of the outer one.
+    suspend(recorder, outer.watch)
+  end
+end
+
+---The recording that a read of `name` belongs in, if there is one.
+---@param manager resource.Manager
+---@param name string
+---@return resource.Recording?
+function recording.current(manager, name)
+  local current = manager.recorder.current
+  if current and current.watch == "nothing" and not core.is_in_finalizer() then
+    errors.raise("it read %s, but its type is registered with reads = false", errors.show(name))
+  end
+  return current
+end
+
+---Notes a read of a file that is loaded or has failed, and lets further reads go ahead.
+---@param file resource.File
+function recording.note_read(file)
+  local recorder = file.manager.recorder
+  if recorder.current then
+    recorder.current.files[file] = true
+  end
+  if file.data then
+    usage.note_use(file)
+    add_open(recorder, file)
+    core.open(file.root)
+  end
+end
+
+return recording

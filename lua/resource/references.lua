@@ -1,0 +1,44 @@
+-- Which proxies in a runtime table came from stored references. They stay references when that
+-- table is copied or saved, where any other proxy of a subtree would be written out.
+--
+-- The native half marks the tables that it makes, and `tables.lua` keeps the marks in step.
+
+local core = require "resource.native"
+
+local references = {}
+
+---@type table<table, table<resource.Proxy, true>>
+local marked = setmetatable({}, { __mode = "k" })
+
+-- A proxy leads to its whole manager, which on 5.1 would keep the marked table alive.
+local WEAK = { __mode = "k" }
+
+---@param holder table
+---@param proxy resource.Proxy
+function references.mark(holder, proxy)
+  if core.parent_of(proxy) then
+    marked[holder] = marked[holder] or setmetatable({}, WEAK)
+    marked[holder][proxy] = true
+  end
+end
+
+---Gives `copy`, which has the entries of `original`, its marks too.
+---@param original table
+---@param copy table
+function references.carry(original, copy)
+  if marked[original] then
+    for proxy in next, marked[original] do
+      references.mark(copy, proxy)
+    end
+  end
+end
+
+---Whether `proxy`, found in `holder`, is a reference. A whole file always is.
+---@param holder table
+---@param proxy resource.Proxy
+---@return boolean
+function references.is_one(holder, proxy)
+  return marked[holder] and marked[holder][proxy] or not core.parent_of(proxy)
+end
+
+return references

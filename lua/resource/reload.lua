@@ -1,0 +1,266 @@
+-- Gives files and their dependents new versions together.
+--
+-- Each new version goes into place as it is made, so that later loaders read it. Only loaders run
+-- meanwhile, and the old versions are kept until the end, in case they must go back.
+
+local File = require "resource.file"
+local calls = require "resource.calls"
+local core = require "resource.native"
+local events = require "resource.events"
+local files = require "resource.files"
+local loading = require "resource.loading"
+local types = require "resource.types"
+local versions = require "resource.versions"
+
+local reload = {}
+
+---@alias resource.Cause
+---| "call" # One failure keeps all the old versions.
+---| "watcher" # Likewise, and it tries again when the cause of the failure changes.
+---| "mount" # A file that fails becomes a failed one.
+
+---@class resource.Swap
+---@field file resource.File
+---@field old resource.Version
+---@field new resource.Version
+---@field undo any
+
+---@class resource.Reload
+---@field cause resource.Cause
+---@field is_asked table<resource.File, true>
+---@field swaps resource.Swap[]
+---@field failure? string
+
+---@class resource.Setback Why a version is still in place after a reload.
+---@field origin? resource.Origin What that reload read.
+---@field is_behind? boolean Whether the file was good, and the watcher kept it for another's fault.
+
+local WEAK = { __mode = "k" }
+
+---@type table<resource.Version, resource.Setback>
+local setbacks = setmetatable({}, WEAK)
+
+---For each file, those that the watcher kept old because their new versions read it and failed,
+---with the serial of the version that was kept.
+---@type table<resource.File, table<resource.File, integer>>
+local held_back = setmetatable({}, WEAK)
+
+---What was last read of a file, for the watcher to compare with.
+---@param version resource.Version
+---@return resource.Origin?
+function reload.last_origin(version)
+  return (setbacks[version] or version).origin
+end
+
+---An editor empties a file before it writes it, and many syntaxes read that as an empty table.
+---@type resource.Fetch
+local function read_unless_empty(file)
+  local origin, store, message = versions.read_now(file)
+  if store and origin:is_empty() then
+    return origin, nil, file.name .. ": the file is empty"
+  end
+  return origin, store, message
+end
+
+---@param self resource.Reload
+---@param file resource.File
+---@return resource.Version
+local function make(self, file)
+  local is_guarded = self.cause == "watcher" and self.is_asked[file] and file.data
+  return versions.make(file, is_guarded and read_unless_empty or versions.read_now)
+end
+
+---@param self resource.Reload
+---@param file resource.File
+---@param new resource.Version A failure that does not replace any data.
+local function note_failure(self, file, new)
+  local old = file.version --[[@as resource.Version]]
+  if self.cause ~= "mount" and (self.is_asked[file] or file.data) then
+    self.failure = self.failure or new.message
+  end
+  if old.message ~= new.message then
+    -- A view has no events, so the files whose reload it stops must say why.
+    local is_stopped_view = file.subject and file.data
+    for _, own in ipairs(is_stopped_view and core.list_keys(self.is_asked) or { file }) do
+      events.emit(own, "error", new.message)
+    end
+  end
+  if not file.data then
+    File.install(file, new)
+    return
+  end
+  setbacks[old] = { origin = new.origin }
+  for _, dependency in ipairs(self.cause == "watcher" and new.dependencies or {}) do
+    held_back[dependency] = held_back[dependency] or setmetatable({}, WEAK)
+    held_back[dependency][file] = old.serial
+  end
+  File.set_stale(file, nil)
+end
+
+---@param self resource.Reload
+---@param file resource.File
+---@param new resource.Version
+local function adopt(self, file, new)
+  local swap = { file = file, old = file.version, new = new }
+  if file.state ~= "stale" then
+    -- A finalizer has needed the file meanwhile.
+    return versions.dispose(file, new)
+  end
+  File.set_stale(file, nil)
+  if new.data then
+    local undo, message = File.install(file, new)
+    swap.undo = undo or versions.fail(file, new, message --[[@as string]])
+  end
+  if not new.data and file.data and self.cause == "mount" then
+    swap.undo = File.install(file, new)
+  end
+  if not swap.undo then
+    return note_failure(self, file, new)
+  end
+  self.swaps[#self.swaps + 1] = swap
+  if self.is_asked[file] then
+    setbacks[swap.old] = { origin = new.origin, is_behind = self.cause == "watcher" }
+  end
+end
+
+---@param self resource.Reload
+---@param batch resource.File[]
+local function remake_all(self, batch)
+  local function remake(file)
+    adopt(self, file, make(self, file))
+  end
+  for _, file in ipairs(batch) do
+    File.set_stale(file, remake)
+  end
+  -- Files without hooks switch first, together, so that no loader sees only some of them changed.
+  local ready, made = {}, {}
+  for _, file in ipairs(batch) do
+    local spec = types.of(file)
+    if not (spec.build or spec.load or spec.make) then
+      ready[#ready + 1], made[file] = file, make(self, file)
+    end
+  end
+  for _, file in ipairs(ready) do
+    adopt(self, file, made[file])
+  end
+  for _, file in ipairs(batch) do
+    if file.state == "stale" and not self.failure then
+      remake(file)
+    end
+  end
+end
+
+---@param manager resource.Manager
+---@param swaps resource.Swap[]
+local function commit(manager, swaps)
+  for _, swap in ipairs(swaps) do
+    local file, new = swap.file, swap.new
+    if manager.live_edits then
+      manager.live_edits:follow(file)
+    end
+    if new.data then
+      events.emit(file, swap.old.data and "reload" or "load")
+    elseif files.subject(file).data or not file.subject then
+      events.emit(file, "unload")
+      -- A view has no events, so its own file must say why its instances now raise.
+      events.emit(files.subject(file), "error", new.message)
+    end
+  end
+  for position = #swaps, 1, -1 do
+    versions.dispose(swaps[position].file, swaps[position].old)
+  end
+end
+
+---@param swaps resource.Swap[]
+---@param started integer The last serial before the reload.
+local function roll_back(swaps, started)
+  local misled = {}
+  for position = #swaps, 1, -1 do
+    local swap = swaps[position]
+    File.install(swap.file, swap.old, swap.undo)
+  end
+  -- Files that were first loaded meanwhile have read what is now discarded.
+  for _, swap in ipairs(swaps) do
+    for _, dependent in ipairs(core.list_keys(swap.file.dependents)) do
+      local is_misled = dependent.data and dependent.version.serial > started
+      misled[#misled + 1] = is_misled and dependent or nil
+    end
+  end
+  loading.unload(misled)
+  for position = #swaps, 1, -1 do
+    versions.dispose(swaps[position].file, swaps[position].new)
+  end
+end
+
+---@param file resource.File
+---@param add fun(other: resource.File)
+local function related(file, add)
+  for _, dependent in ipairs(core.list_keys(file.dependents)) do
+    add(dependent)
+  end
+  for _, other in ipairs(core.list_keys(held_back[file])) do
+    if other.version and other.version.serial == held_back[file][other] then
+      add(other)
+    end
+  end
+  for _, dependency in ipairs(file.version.dependencies or {}) do
+    local setback = setbacks[dependency.version]
+    -- A file that failed for want of another can only recover with it.
+    if setback and setback.is_behind or not (file.data or dependency.data) then
+      add(dependency)
+    end
+  end
+end
+
+---@param manager resource.Manager
+---@param asked resource.File[]
+---@param cause? resource.Cause `"call"` when absent.
+---@return true?, string?
+function reload.run(manager, asked, cause)
+  local self = { cause = cause or "call", is_asked = {}, swaps = {} }
+  for _, file in ipairs(asked) do
+    self.is_asked[file] = true
+    loading.restart(file)
+  end
+  local batch, started = loading.closure(asked, related), manager.serial
+  local is_ok, raised = core.protect(remake_all, self, batch)
+  for position = 1, #batch do
+    if batch[position].state == "stale" then
+      File.set_stale(batch[position], nil)
+    end
+  end
+  if is_ok and not self.failure then
+    commit(manager, self.swaps)
+    return true
+  end
+  roll_back(self.swaps, started)
+  return nil, is_ok and self.failure or error(raised, 0)
+end
+
+---Tries a failed file again. In the middle of another call only that file is, and the files that
+---read its failure follow later.
+---@param file resource.File
+function reload.retry(file)
+  local manager = file.manager
+  if not calls.is_nested(manager) then
+    calls.run(manager, reload.run, manager, { file }, "mount")
+    return
+  end
+  local dependents = core.list_keys(file.dependents)
+  calls.hold(manager, function()
+    local self = { cause = "mount", is_asked = { [file] = true }, swaps = {} }
+    File.set_stale(file, function()
+      adopt(self, file, make(self, file))
+    end)
+    core.protect(loading.ensure, file)
+    File.set_stale(file, nil)
+    commit(manager, self.swaps)
+  end)
+  if file.data and dependents[1] then
+    calls.change(manager, function()
+      reload.run(manager, dependents, "mount")
+    end)
+  end
+end
+
+return reload

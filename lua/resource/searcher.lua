@@ -1,0 +1,58 @@
+-- Has `require` serve data files as live tables.
+
+local access = require "resource.access"
+local calls = require "resource.calls"
+local core = require "resource.native"
+local files = require "resource.files"
+local loading = require "resource.loading"
+local selection = require "resource.tools.selection"
+local versions = require "resource.versions"
+
+local searchers = package.searchers or package.loaders
+
+-- From 5.4 on, `require` puts this between the searchers' messages itself.
+local SEPARATOR = _VERSION < "Lua 5.4" and "\n\t" or ""
+
+---Loads the file if it is data. Otherwise it stays as it was, as nothing has gone wrong.
+---@param file resource.File
+---@return string? refusal
+local function load_if_data(file)
+  if file.data then
+    return nil
+  end
+  local origin, store, message = versions.read_now(file)
+  if store and not file.version then
+    loading.cancel(file)
+    loading.load(file, function()
+      return origin, store
+    end)
+  end
+  return message
+end
+
+---@param manager resource.Manager
+---@param globs string[] Each is tried on the module's name, and on its file's.
+return function(manager, globs)
+  local matches = selection.matcher(globs)
+  -- After `package.preload`, and before the searcher that would run the file.
+  table.insert(searchers, 2, function(module)
+    local stem, refusal = module:gsub("%.", "/"), nil
+    for _, name in ipairs({ stem .. ".lua", stem .. "/init.lua" }) do
+      local is_wanted = not module:find("^resource%.") and (matches(name) or matches(module))
+      local root = is_wanted and core.parse_path(name) == name and files.find(manager, name)
+      local own = root and calls.run(manager, load_if_data, core.file_of(root))
+      if root and not own then
+        return function()
+          access.load(root)
+          return (access.call(core.table, root))
+        end,
+          name
+      elseif root and core.digest_file(manager.io, manager.host, name) then
+        -- It is there but is no data, and Lua would take it before any `init.lua`.
+        return SEPARATOR .. own
+      end
+      refusal = refusal or own
+    end
+    return refusal and SEPARATOR .. refusal or nil
+  end)
+end

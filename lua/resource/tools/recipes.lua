@@ -1,0 +1,70 @@
+-- Digests of what shapes an output, apart from the files in the source.
+
+local core = require "resource.native"
+local errors = require "resource.errors"
+local expand = require "resource.expand"
+
+local recipes = {}
+
+---@param os_path string
+---@return string?
+local function read_file(os_path)
+  local file = io and io.open(os_path, "rb")
+  if not file then
+    return nil
+  end
+  local bytes = file:read("*a")
+  file:close()
+  return bytes
+end
+
+recipes.read_file = read_file
+
+---Of the files' contents, not of their paths, so that it is the same on every machine.
+---@param os_paths? string[]
+---@return string
+function recipes.of_files(os_paths)
+  local digests = {}
+  for position, path in ipairs(os_paths or {}) do
+    digests[position] = core.digest(read_file(path) or errors.raise("%s: cannot be read", path))
+  end
+  return table.concat(digests)
+end
+
+---Of the file that defines `hook`, as that is the same on every Lua and has its local helpers.
+---@param hook function
+---@return string
+local function of_code(hook)
+  local info = debug and debug.getinfo(hook, "S")
+  local text = info and info.source:sub(1, 1) == "@" and read_file(info.source:sub(2))
+  if text then
+    return ("%s %d %d"):format(core.digest(text), info.linedefined, info.lastlinedefined)
+  end
+  return core.digest(select(2, pcall(string.dump, hook)))
+end
+
+local AT_RUNTIME_ONLY = {
+  options = true,
+  reads = true,
+  mode = true,
+  placeholder = true,
+  unload = true,
+  size = true,
+  in_use = true,
+}
+
+---@param manager resource.Manager
+---@param spec resource.Type
+---@param with_load boolean Whether a `build` reads such a file, and so sees what `load` makes.
+---@return string
+function recipes.of_type(manager, spec, with_load)
+  local fields = { null = manager.config.null == "drop" and "drop" or nil }
+  for field, value in next, spec do
+    if not AT_RUNTIME_ONLY[field] and (with_load or field ~= "load") then
+      fields[field] = type(value) == "function" and of_code(value) or value
+    end
+  end
+  return core.digest(errors.check(core.encode(fields, expand.to_reference, "binary")))
+end
+
+return recipes

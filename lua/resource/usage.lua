@@ -1,0 +1,136 @@
+-- Which files are in use, which await a sample, and which may be evicted.
+
+local errors = require "resource.errors"
+local queue = require "resource.queue"
+
+local usage = {}
+
+---@class resource.Usage One file's.
+---@field pins integer
+---@field last_used number To within a sample period.
+---@field is_read? boolean Since its last sample began.
+---@field is_used? boolean Since its last sample ended. A warm proxy may be read at any time.
+---@field is_spared? boolean From eviction, until its next sample ends.
+---@field queued_at? number When it began to wait for a sample, if it does.
+---@field rank? integer Its place among the idle files.
+
+---@class resource.Usages One manager's.
+---@field now number The sum of every `dt`.
+---@field to_sample resource.Queue Weak, as a program may never call `update`.
+---@field sampled? resource.File Its sample may take several frames.
+---@field idle resource.File[] A binary heap, with the longest idle on top.
+---@field pinned table<resource.File, table<resource.Proxy, integer>> The pins of each subtree.
+
+---@return resource.Usages
+function usage.new()
+  return { now = 0, to_sample = queue.weak(), idle = {}, pinned = {} }
+end
+
+---Adds or removes `file` after a change to anything that decides whether it may be evicted.
+---It calls and allocates nothing, so that no finalizer can find the heap out of order.
+---@param file resource.File
+function usage.reconsider(file)
+  local own, heap = file.usage, file.manager.usages.idle
+  local is_free = own.pins + file.loaded_dependents == 0 and not (own.is_used or own.is_spared)
+  local rank = own.rank
+  if file.data and is_free then
+    rank = rank or #heap + 1
+  elseif rank then
+    local last = heap[#heap]
+    heap[#heap], own.rank = nil, nil
+    file, own = last, last.usage
+    rank = own.rank and rank
+  end
+  if not rank then
+    return
+  end
+  while rank > 1 and heap[(rank - rank % 2) / 2].usage.last_used > own.last_used do
+    local parent = (rank - rank % 2) / 2
+    heap[rank] = heap[parent]
+    heap[rank].usage.rank, rank = rank, parent
+  end
+  while heap[rank * 2] do
+    local left, right = heap[rank * 2].usage, (heap[rank * 2 + 1] or heap[rank * 2]).usage
+    local child = right.last_used < left.last_used and right or left
+    if child.last_used >= own.last_used then
+      break
+    end
+    heap[rank] = heap[child.rank]
+    child.rank, rank = rank, child.rank
+  end
+  heap[rank], own.rank = file, rank
+end
+
+---@param file resource.File
+local function await_sample(file)
+  local all = file.manager.usages
+  if not file.usage.queued_at then
+    file.usage.queued_at = all.now
+    queue.push(all.to_sample, file)
+  end
+end
+
+---@param file resource.File
+function usage.note_use(file)
+  file.usage.is_read, file.usage.is_used = true, true
+  await_sample(file)
+  usage.reconsider(file)
+end
+
+---Keeps a file for another period, without counting that as a use.
+---@param file resource.File
+function usage.spare(file)
+  file.usage.is_spared = true
+  await_sample(file)
+  usage.reconsider(file)
+end
+
+---The file whose sample is under way, or else the one that has waited longest.
+---@param all resource.Usages
+---@return resource.File?
+function usage.next_to_sample(all)
+  local waiting = all.to_sample
+  while not waiting[waiting.first] and queue.size(waiting) > 0 do
+    queue.pop(waiting)
+  end
+  return all.sampled or waiting[waiting.first]
+end
+
+---@param file resource.File What `next_to_sample` gave.
+function usage.begin_sample(file)
+  local all = file.manager.usages
+  if not all.sampled then
+    all.sampled, file.usage.is_read = file, false
+    queue.pop(all.to_sample)
+  end
+end
+
+---@param file resource.File
+---@param has_caches boolean Whether a later sample has any to drop.
+function usage.end_sample(file, has_caches)
+  local own = file.usage
+  own.last_used = own.is_used and file.manager.usages.now or own.last_used
+  own.is_used, own.is_spared, own.queued_at = own.is_read, nil, nil
+  file.manager.usages.sampled = nil
+  if own.is_used or has_caches then
+    await_sample(file)
+  end
+  usage.reconsider(file)
+end
+
+---@param change 1|-1
+---@param file resource.File
+---@param proxy resource.Proxy One of the file's. What references on its path lead to stays too.
+function usage.pin(change, file, proxy)
+  local own, pinned, subtrees = file.usage, file.manager.usages.pinned, {}
+  if own.pins + change < 0 then
+    errors.raise("unpin: %s is not pinned", file.name)
+  end
+  subtrees, own.pins = pinned[file] or subtrees, own.pins + change
+  local count = (subtrees[proxy] or 0) + change
+  subtrees[proxy] = proxy ~= file.root and count > 0 and count or nil
+  pinned[file] = own.pins > 0 and subtrees or nil
+  usage.reconsider(file)
+end
+
+return usage

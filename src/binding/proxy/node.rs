@@ -1,0 +1,329 @@
+//! A node is what a proxy knows beyond its key, and is its metatable while it is warm.
+//!
+//! Links to parents are strong, and each path has one proxy for as long as anyone holds it: a child
+//! is in its parent's cache, or else in the parent's weak [`KIDS`].
+
+use mlua::ffi::LUA_TTABLE;
+
+use super::object::{Link, PARENT, PROXY, push_proxy};
+use crate::binding::data::file::{File, push_weak_field, tidy_later};
+use crate::binding::raw::{HAS_INTEGERS, PROXY_KIND, Shared, Slot, Stack, State};
+
+/// Where the file's data has the table, while the node is filled.
+pub const AT: usize = 3;
+const FLAGS: usize = 4;
+/// Where a Lua that ignores `__pairs` has that function, which keeps the hash part at four fields.
+const LISTED_PAIRS: usize = 5;
+const KIDS: usize = 9;
+/// How many children have been put in [`KIDS`].
+const KID_COUNT: usize = 10;
+/// The cache of the last sample period, if the node turns over.
+pub const PREVIOUS: usize = 11;
+
+/// A table never shrinks by itself, so [`KIDS`] is rebuilt as it empties once it is this large.
+const CROWD: usize = 256;
+
+/// A node's bits, the number of its entries if it was filled at once, and the file's generation.
+#[derive(Clone, Copy)]
+pub struct Flags(pub u64);
+
+impl Flags {
+    /// It has a cache, as its `__index`.
+    pub const FILLED: u64 = 1;
+    /// The cache fills key by key, and every child is in [`KIDS`] too.
+    pub const LAZY: u64 = 2;
+    /// The cache may grow large, so each sample starts a new one.
+    pub const TURNS_OVER: u64 = 4;
+    pub const HAS_REFERENCES: u64 = 8;
+    /// It is in the file's queue of cooled nodes.
+    pub const RESTING: u64 = 16;
+    const COUNT_SHIFT: u32 = 5;
+    const GENERATION_SHIFT: u32 = 16;
+
+    #[inline]
+    pub fn filled(file: File<'_>, bits: u64, count: usize) -> Self {
+        let generation = u64::from(file.state.generation.get()) << Self::GENERATION_SHIFT;
+        Self(generation | (count as u64) << Self::COUNT_SHIFT | bits | Self::FILLED)
+    }
+
+    #[inline]
+    pub fn of(stack: Stack, node: Slot) -> Self {
+        stack.raw_get_at(node, FLAGS);
+        let flags = stack.float(-1) as u64;
+        stack.pop(1);
+        Self(flags)
+    }
+
+    #[inline]
+    pub fn store(self, stack: Stack, node: Slot) {
+        stack.push_float(self.0 as f64);
+        stack.raw_set_at(node, FLAGS);
+    }
+
+    #[inline]
+    pub fn has(self, bit: u64) -> bool {
+        self.0 & bit != 0
+    }
+
+    pub fn count(self) -> usize {
+        (self.0 as u16 >> Self::COUNT_SHIFT).into()
+    }
+
+    /// A node that only a finalizer's object holds is in no queue, and so misses a change of data.
+    #[inline]
+    pub fn is_current(self, file: File<'_>) -> bool {
+        self.has(Self::FILLED)
+            && self.0 >> Self::GENERATION_SHIFT == u64::from(file.state.generation.get())
+    }
+}
+
+/// Pushes a table with room for `listed` fields, and for the metamethods of a proxy.
+#[inline]
+pub fn push_metatable(stack: Stack, listed: usize, has_len: bool) {
+    let state = State::of(stack);
+    if state.has_listed_pairs.get() {
+        stack.push_table(listed.max(LISTED_PAIRS), 4);
+    } else {
+        stack.push_table(listed, if has_len || !HAS_INTEGERS { 6 } else { 4 });
+    }
+}
+
+/// Pushes a node below `parent`, as yet without its proxy.
+#[inline]
+pub fn push_node(stack: Stack, parent: Slot, has_len: bool) -> Slot {
+    push_metatable(stack, FLAGS, has_len);
+    let node = stack.top();
+    stack.raw_put_at(node, PARENT, parent);
+    node
+}
+
+/// Pops the values of `__index`, `__len` and `__pairs` into `metatable`, with the other
+/// metamethods. No finalizer can run in here.
+#[inline]
+pub fn set_metamethods(stack: Stack, metatable: Slot, is_new: bool) {
+    let pairs = stack.top();
+    let set = |name: Shared, push_value: &dyn Fn()| {
+        name.push(stack);
+        push_value();
+        stack.raw_set(metatable);
+    };
+    set(Shared::IndexKey, &|| stack.push_copy(pairs - 2));
+    set(Shared::NewindexKey, &|| Shared::Refuse.push(stack));
+    set(Shared::TostringKey, &|| Shared::Describe.push(stack));
+    set(Shared::PairsKey, &|| stack.push_copy(pairs));
+    if !stack.is_nil(pairs - 1) {
+        set(Shared::LenKey, &|| stack.push_copy(pairs - 1));
+    } else if !is_new {
+        clear(stack, metatable, Shared::LenKey);
+    }
+    if !HAS_INTEGERS && State::of(stack).has_ipairs.get() {
+        set(Shared::IpairsKey, &|| Shared::Ipairs.push(stack));
+    }
+    stack.pop(3);
+}
+
+fn clear(stack: Stack, metatable: Slot, name: Shared) {
+    name.push(stack);
+    if stack.raw_find(metatable, -1) {
+        stack.pop(1);
+        stack.push_nil();
+        stack.raw_set(metatable);
+    } else {
+        stack.pop(1);
+    }
+}
+
+/// Pushes the node's cache, or nothing if it has none.
+#[inline]
+pub fn find_cache(stack: Stack, node: Slot) -> bool {
+    Shared::IndexKey.push(stack);
+    stack.raw_get_kind(node) == LUA_TTABLE || {
+        stack.pop(1);
+        false
+    }
+}
+
+/// Pushes the file of a proxy, or of a node.
+#[inline]
+pub fn push_file<'s>(stack: Stack, node: Slot) -> File<'s> {
+    stack.push_copy(node);
+    while stack.find_table_at(-1, PARENT) {
+        stack.replace(-2);
+    }
+    File::at(stack, stack.top())
+}
+
+/// As [`Link::of`], after giving the proxy a node of its own.
+#[inline]
+pub fn own_link(stack: Stack, proxy: Slot, has_len: bool) -> Link {
+    let link = Link::of(stack, proxy);
+    if link.is_own {
+        return link;
+    }
+    push_node(stack, link.node, has_len);
+    // A finalizer may have given it one meanwhile.
+    if Link::of(stack, proxy).is_own {
+        stack.set_top(link.node - 1);
+        return Link::of(stack, proxy);
+    }
+    stack.pop(2);
+    link.adopt()
+}
+
+/// Pushes the node's [`KIDS`], or nothing if it has none.
+#[inline]
+pub fn find_kids(stack: Stack, node: Slot) -> Option<Slot> {
+    stack.find_table_at(node, KIDS).then(|| stack.top())
+}
+
+#[inline]
+pub fn push_kids(stack: Stack, node: Slot) -> Slot {
+    push_weak_field(stack, node, KIDS, Shared::WeakValues);
+    stack.top()
+}
+
+/// Follows the adding of `added` children to [`KIDS`].
+pub fn count_kids(stack: Stack, node: Slot, added: usize) {
+    if added > 0 && add_to_count(stack, node, added) > CROWD {
+        tidy_later(stack, node);
+    }
+}
+
+fn add_to_count(stack: Stack, node: Slot, added: usize) -> usize {
+    stack.raw_get_at(node, KID_COUNT);
+    let count = stack.size(-1) + added;
+    stack.pop(1);
+    stack.push_size(count);
+    stack.raw_set_at(node, KID_COUNT);
+    count
+}
+
+/// Whether `value` is the child of `node` at `key`, rather than a reference that is found there.
+pub fn is_child(stack: Stack, value: Slot, node: Slot, key: Slot) -> bool {
+    stack.is_proxy(value) && {
+        let link = Link::of(stack, value);
+        link.push_parent();
+        let is_child = stack.is_same(-1, node) && !link.is_rows() && link.key() == stack.key(key);
+        stack.pop(3);
+        is_child
+    }
+}
+
+/// Pushes the child of `proxy` at `key`, whether or not the file has such a table.
+pub fn push_child(file: File<'_>, proxy: Slot, key: Slot) {
+    let stack = file.stack;
+    let node = own_link(stack, proxy, false).node;
+    let find = || {
+        find_kids(stack, node).is_some_and(|kids| stack.raw_find(kids, key))
+            || find_cache(stack, node)
+                && stack.raw_find(stack.top(), key)
+                && is_child(stack, stack.top(), node, key)
+    };
+    if !find() {
+        stack.set_top(node);
+        push_proxy(stack, node, key);
+        stack.push_copy(file.slot);
+        stack.set_metatable(-2);
+        let (child, kids) = (node + 1, push_kids(stack, node));
+        // A finalizer may have made one meanwhile.
+        if !find() {
+            file.count_call();
+            stack.raw_put(kids, key, child);
+            count_kids(stack, node, 1);
+            stack.set_top(child);
+        }
+    }
+    stack.settle(node);
+}
+
+/// Forgets what a cold proxy has read. Its children live on only while others hold them. No
+/// finalizer can run in here.
+pub fn retire(stack: Stack, node: Slot) {
+    let (top, flags) = (stack.top(), Flags::of(stack, node));
+    if !flags.has(Flags::LAZY) && find_cache(stack, node) {
+        keep_children(stack, node, top + 1);
+    }
+    stack.set_top(top);
+    empty(stack, node, Flags(0));
+    stack.raw_clear_at(node, PREVIOUS);
+}
+
+/// Has the next read of a cold proxy start a new cache, from what it needs of this one.
+pub fn turn_over(stack: Stack, node: Slot, flags: Flags) {
+    if find_cache(stack, node) {
+        stack.raw_set_at(node, PREVIOUS);
+        empty(stack, node, Flags(flags.0 & !Flags::FILLED));
+    }
+}
+
+fn empty(stack: Stack, node: Slot, flags: Flags) {
+    clear(stack, node, Shared::IndexKey);
+    clear(stack, node, Shared::PairsKey);
+    stack.raw_clear_at(node, AT);
+    flags.store(stack, node);
+}
+
+/// Moves the children from the cache at the top to [`KIDS`]. If there is none, the cache becomes it.
+fn keep_children(stack: Stack, node: Slot, cache: Slot) {
+    let kids = find_kids(stack, node);
+    let (key, value, mut count) = (stack.top() + 1, stack.top() + 2, 0);
+    stack.push_nil();
+    while stack.next(cache) {
+        let is_child = is_child(stack, value, node, key);
+        count += usize::from(is_child);
+        match kids {
+            Some(kids) if is_child => stack.raw_put(kids, key, value),
+            None if !is_child => {
+                stack.push_nil();
+                stack.raw_put(cache, key, value + 1);
+            }
+            _ => {}
+        }
+        stack.set_top(key);
+    }
+    if kids.is_none() && count > 0 {
+        Shared::WeakValues.push(stack);
+        stack.set_metatable(cache);
+        stack.raw_put_at(node, KIDS, cache);
+    }
+}
+
+/// Rebuilds [`KIDS`] if most of the children have been collected.
+pub fn shrink_kids(stack: Stack, node: Slot) {
+    let count = add_to_count(stack, node, 0);
+    if count <= CROWD {
+        return;
+    }
+    let smaller = stack.top() + 1;
+    Shared::WeakValues.push_weak_table(stack);
+    let Some(kids) = find_kids(stack, node) else { return };
+    let mut alive = 0;
+    stack.push_nil();
+    while alive <= count / 4 && stack.next(kids) {
+        alive += 1;
+        stack.pop(1);
+    }
+    if alive <= count / 4 {
+        stack.push_nil();
+        while stack.next(kids) {
+            stack.raw_put(smaller, kids + 1, kids + 2);
+            stack.pop(1);
+        }
+        stack.raw_put_at(node, KIDS, smaller);
+        stack.push_size(alive);
+        stack.raw_set_at(node, KID_COUNT);
+    }
+    if add_to_count(stack, node, 0) > CROWD {
+        tidy_later(stack, node);
+    }
+}
+
+/// Pushes the proxy of a node.
+#[inline]
+pub fn push_proxy_of(stack: Stack, node: Slot) -> Slot {
+    stack.raw_get_at(node, PROXY);
+    if stack.kind(-1) != PROXY_KIND {
+        stack.raise("internal error: a node has no proxy");
+    }
+    stack.top()
+}
