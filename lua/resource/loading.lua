@@ -161,16 +161,16 @@ function loading.closure(roots, related)
   return found
 end
 
+---The dependents of `file` whose data was made after `serial`.
 ---@param file resource.File
-local function drop(file)
-  local version = file.version
-  if version then
-    File.clear(file)
+---@param serial integer
+---@return resource.File[]
+function loading.newer_dependents(file, serial)
+  local found = {}
+  for _, dependent in ipairs(file.manager.serial > serial and core.list_keys(file.dependents) or {}) do
+    found[#found + 1] = dependent.data and dependent.version.serial > serial and dependent or nil
   end
-  if version and version.data then
-    events.emit(file, "unload")
-    versions.dispose(file, version)
-  end
+  return found
 end
 
 ---Drops the data of `roots`, their dependents' first, and stops their loads.
@@ -193,17 +193,20 @@ function loading.unload(roots, asked_at)
       File.tell_waiters(file)
     end
   end
-  local all, newest = loading.closure(roots, dependents), roots[1] and roots[1].manager.serial
+  local all, started = loading.closure(roots, dependents), roots[1] and roots[1].manager.serial
   for position = #all, 1, -1 do
     local file = all[position]
-    -- A hook or a finalizer may have loaded a new dependent meanwhile.
-    local late = file.version
-      and file.manager.serial > newest
-      and loading.closure({ file }, dependents)
-    for index = late and #late or 0, 1, -1 do
-      drop(late and late[index] --[[@as resource.File]])
+    local version = file.version
+    File.clear(file)
+    -- A hook or a finalizer may have loaded one meanwhile.
+    local late = loading.newer_dependents(file, started)
+    if late[1] then
+      loading.unload(late)
     end
-    drop(file)
+    if version and version.data then
+      events.emit(file, "unload")
+      versions.dispose(file, version)
+    end
   end
 end
 

@@ -34,28 +34,38 @@ function recording.new()
   return { all = all, handles = handles, suspended = setmetatable({}, WEAK) }
 end
 
----Empties one of the sets, and lists what it had.
+---Takes the files out of one of the sets, each once `work` has said that it may go. Until then a
+---finalizer that runs a loader still finds it.
 ---@param recorder resource.Recorder
 ---@param name string
----@return resource.File[]?
-local function take(recorder, name)
+---@param work fun(recorder: resource.Recorder, file: resource.File): boolean
+local function drain(recorder, name, work)
   if next(recorder[name]) == nil then
-    return nil
+    return
+  end
+  for _, file in ipairs(core.list_keys(recorder[name])) do
+    if work(recorder, file) then
+      recorder[name][file] = nil
+    end
   end
   -- A new table, as `next` is slow on a large one that has been emptied.
-  local set = setmetatable({}, WEAK)
-  set, recorder[name] = recorder[name], set
-  return core.list_keys(set)
+  local empty = setmetatable({}, WEAK)
+  recorder[name] = next(recorder[name]) == nil and empty or recorder[name]
+end
+
+---@param recorder resource.Recorder
+---@param file resource.File
+---@return boolean
+local function suspend_file(recorder, file)
+  recorder.suspended[file] = core.suspend(file.root) or nil
+  return not core.is_open(file.root)
 end
 
 ---@param recorder resource.Recorder
 ---@param watch resource.Watch
 local function suspend(recorder, watch)
-  local taken = watch ~= "nothing" and take(recorder, watch)
-  for position = 1, taken and #taken or 0 do
-    local file = taken and taken[position] --[[@as resource.File]]
-    recorder.suspended[file] = true
-    core.suspend(file.root)
+  if watch ~= "nothing" then
+    drain(recorder, watch, suspend_file)
   end
 end
 
@@ -65,15 +75,20 @@ local function add_open(recorder, file)
   recorder.all[file], recorder.handles[file] = true, file.version.has_handles or nil
 end
 
+---@param recorder resource.Recorder
+---@param file resource.File
+---@return boolean
+local function resume_file(recorder, file)
+  if file.data then
+    add_open(recorder, file)
+    core.resume(file.root)
+  end
+  return true
+end
+
 ---@param manager resource.Manager
 function recording.resume(manager)
-  local taken = take(manager.recorder, "suspended")
-  for position = 1, taken and #taken or 0 do
-    local file = taken and taken[position] --[[@as resource.File]]
-    if core.resume(file.root) then
-      add_open(manager.recorder, file)
-    end
-  end
+  drain(manager.recorder, "suspended", resume_file)
 end
 
 ---Starts recording. Until `finish`, every read blocks.

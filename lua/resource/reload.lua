@@ -28,6 +28,8 @@ local reload = {}
 ---@class resource.Reload
 ---@field cause resource.Cause
 ---@field is_asked table<resource.File, true>
+---@field batch resource.File[]
+---@field remake fun(file: resource.File)
 ---@field swaps resource.Swap[]
 ---@field failure? string
 
@@ -60,6 +62,45 @@ local function read_unless_empty(file)
     return origin, nil, file.name .. ": the file is empty"
   end
   return origin, store, message
+end
+
+---@param file resource.File
+---@param add fun(other: resource.File)
+local function related(file, add)
+  for _, dependent in ipairs(core.list_keys(file.dependents)) do
+    add(dependent)
+  end
+  for _, other in ipairs(core.list_keys(held_back[file])) do
+    if other.version and other.version.serial == held_back[file][other] then
+      add(other)
+    end
+  end
+  for _, dependency in ipairs(file.version.dependencies or {}) do
+    local setback = setbacks[dependency.version]
+    -- A file that failed for want of another can only recover with it.
+    if setback and setback.is_behind or not (file.data or dependency.data) then
+      add(dependency)
+    end
+  end
+end
+
+---Makes `roots` stale, with all the files that must change together with them.
+---@param self resource.Reload
+---@param roots resource.File[]
+local function add_to_batch(self, roots)
+  for _, file in ipairs(roots[1] and loading.closure(roots, related) or roots) do
+    self.batch[#self.batch + 1] = file
+    File.set_stale(file, self.remake)
+  end
+end
+
+---@param self resource.Reload
+local function keep_the_rest(self)
+  for position = 1, #self.batch do
+    if self.batch[position].state == "stale" then
+      File.set_stale(self.batch[position], nil)
+    end
+  end
 end
 
 ---@param self resource.Reload
@@ -106,6 +147,7 @@ local function adopt(self, file, new)
     -- A finalizer has needed the file meanwhile.
     return versions.dispose(file, new)
   end
+  local before = file.manager.serial
   File.set_stale(file, nil)
   if new.data then
     local undo, message = File.install(file, new)
@@ -118,20 +160,33 @@ local function adopt(self, file, new)
     return note_failure(self, file, new)
   end
   self.swaps[#self.swaps + 1] = swap
+  -- A finalizer may have made one from the old data, while the live tables were being compared.
+  add_to_batch(self, loading.newer_dependents(file, before))
   if self.is_asked[file] then
     setbacks[swap.old] = { origin = new.origin, is_behind = self.cause == "watcher" }
   end
 end
 
----@param self resource.Reload
----@param batch resource.File[]
-local function remake_all(self, batch)
-  local function remake(file)
+---@param asked resource.File[]
+---@param cause resource.Cause
+---@return resource.Reload
+local function new_reload(asked, cause)
+  local self = { cause = cause, is_asked = {}, batch = {}, swaps = {} }
+  function self.remake(file)
     adopt(self, file, make(self, file))
   end
-  for _, file in ipairs(batch) do
-    File.set_stale(file, remake)
+  for _, file in ipairs(asked) do
+    self.is_asked[file] = true
+    loading.restart(file)
   end
+  return self
+end
+
+---@param self resource.Reload
+---@param asked resource.File[]
+local function remake_all(self, asked)
+  local batch = self.batch
+  add_to_batch(self, asked)
   -- Files without hooks switch first, together, so that no loader sees only some of them changed.
   local ready, made = {}, {}
   for _, file in ipairs(batch) do
@@ -145,7 +200,7 @@ local function remake_all(self, batch)
   end
   for _, file in ipairs(batch) do
     if file.state == "stale" and not self.failure then
-      remake(file)
+      self.remake(file)
     end
   end
 end
@@ -174,41 +229,15 @@ end
 ---@param swaps resource.Swap[]
 ---@param started integer The last serial before the reload.
 local function roll_back(swaps, started)
-  local misled = {}
   for position = #swaps, 1, -1 do
-    local swap = swaps[position]
-    File.install(swap.file, swap.old, swap.undo)
+    File.install(swaps[position].file, swaps[position].old, swaps[position].undo)
   end
   -- Files that were first loaded meanwhile have read what is now discarded.
   for _, swap in ipairs(swaps) do
-    for _, dependent in ipairs(core.list_keys(swap.file.dependents)) do
-      local is_misled = dependent.data and dependent.version.serial > started
-      misled[#misled + 1] = is_misled and dependent or nil
-    end
+    loading.unload(loading.newer_dependents(swap.file, started))
   end
-  loading.unload(misled)
   for position = #swaps, 1, -1 do
     versions.dispose(swaps[position].file, swaps[position].new)
-  end
-end
-
----@param file resource.File
----@param add fun(other: resource.File)
-local function related(file, add)
-  for _, dependent in ipairs(core.list_keys(file.dependents)) do
-    add(dependent)
-  end
-  for _, other in ipairs(core.list_keys(held_back[file])) do
-    if other.version and other.version.serial == held_back[file][other] then
-      add(other)
-    end
-  end
-  for _, dependency in ipairs(file.version.dependencies or {}) do
-    local setback = setbacks[dependency.version]
-    -- A file that failed for want of another can only recover with it.
-    if setback and setback.is_behind or not (file.data or dependency.data) then
-      add(dependency)
-    end
   end
 end
 
@@ -217,18 +246,9 @@ end
 ---@param cause? resource.Cause `"call"` when absent.
 ---@return true?, string?
 function reload.run(manager, asked, cause)
-  local self = { cause = cause or "call", is_asked = {}, swaps = {} }
-  for _, file in ipairs(asked) do
-    self.is_asked[file] = true
-    loading.restart(file)
-  end
-  local batch, started = loading.closure(asked, related), manager.serial
-  local is_ok, raised = core.protect(remake_all, self, batch)
-  for position = 1, #batch do
-    if batch[position].state == "stale" then
-      File.set_stale(batch[position], nil)
-    end
-  end
+  local self, started = new_reload(asked, cause or "call"), manager.serial
+  local is_ok, raised = core.protect(remake_all, self, asked)
+  keep_the_rest(self)
   if is_ok and not self.failure then
     commit(manager, self.swaps)
     return true
@@ -248,12 +268,11 @@ function reload.retry(file)
   end
   local dependents = core.list_keys(file.dependents)
   calls.hold(manager, function()
-    local self = { cause = "mount", is_asked = { [file] = true }, swaps = {} }
-    File.set_stale(file, function()
-      adopt(self, file, make(self, file))
-    end)
+    local self = new_reload({ file }, "mount")
+    self.batch[1] = file
+    File.set_stale(file, self.remake)
     core.protect(loading.ensure, file)
-    File.set_stale(file, nil)
+    keep_the_rest(self)
     commit(manager, self.swaps)
   end)
   if file.data and dependents[1] then

@@ -176,6 +176,9 @@ impl<'s> Registry<'s> {
         push_weak_field(stack, self.slot, TOKEN, Shared::WeakValues);
         stack.raw_put_at(stack.top(), 1, self.file.slot);
         stack.pop(1);
+        // The collector may have compacted the registry meanwhile.
+        stack.raw_get_at(self.slot, TABLES);
+        stack.replace(self.tables);
         (self.ledger.announced.get()..self.len()).for_each(|id| self.announce(id));
         self.ledger.announced.set(self.len());
         self.ledger.is_unannounced.set(false);

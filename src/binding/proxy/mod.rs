@@ -131,16 +131,16 @@ fn sample(stack: Stack) -> c_int {
     3
 }
 
-/// `suspend(proxy)`: the next read of each proxy of its file is heard of.
+/// `suspend(proxy) -> whether any can be resumed`: the next read of each of its file's is heard of.
 fn suspend(stack: Stack) -> c_int {
-    sampling::suspend(enter(stack));
-    0
+    stack.push_bool(sampling::suspend(enter(stack)));
+    1
 }
 
-/// `resume(proxy) -> whether there were any`: warms the proxies that `suspend` cooled.
+/// `resume(proxy)`: warms the proxies that `suspend` cooled.
 fn resume(stack: Stack) -> c_int {
-    stack.push_bool(sampling::resume(enter(stack), true));
-    1
+    sampling::resume(enter(stack), true);
+    0
 }
 
 /// `file_of(proxy) -> record`

@@ -180,8 +180,9 @@ pub fn has_nodes(file: File<'_>) -> bool {
     [WARM, RESTING, SUSPENDED].into_iter().any(|field| span_of(file, field).len() > 0)
 }
 
-/// Makes every proxy cold, so that the next read of each is heard of.
-pub fn suspend(file: File<'_>) {
+/// Makes every proxy cold, so that the next read of each is heard of. Returns whether any can
+/// be resumed.
+pub fn suspend(file: File<'_>) -> bool {
     let stack = file.stack;
     if file.state.suspended.len() > 0 && file.state.warm.len() > 0 {
         cool(file, u32::MAX, false);
@@ -193,13 +194,13 @@ pub fn suspend(file: File<'_>) {
         stack.pop(1);
     }
     file.state.is_open.set(false);
+    file.state.suspended.len() > 0
 }
 
 /// Puts the suspended nodes back in the queue of warm ones, and with `warms` in their metatables.
-/// Returns whether there were any.
-pub fn resume(file: File<'_>, warms: bool) -> bool {
+pub fn resume(file: File<'_>, warms: bool) {
     let stack = file.stack;
-    let Some(suspended) = Queue::find(file, SUSPENDED) else { return false };
+    let Some(suspended) = Queue::find(file, SUSPENDED) else { return };
     if warms {
         suspended.visit(u32::MAX, |node| {
             if Flags::of(stack, node).is_current(file) {
@@ -212,7 +213,6 @@ pub fn resume(file: File<'_>, warms: bool) -> bool {
     }
     move_queue(file, SUSPENDED, WARM);
     stack.set_top(suspended.slot - 1);
-    true
 }
 
 /// Makes every proxy cold, and forgets all that they have read. No finalizer can run in here.

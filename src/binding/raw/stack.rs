@@ -111,6 +111,7 @@ api! {
 // On 5.1, the functions that `mlua` makes look like 5.4's cost a second call each.
 #[cfg(feature = "lua51")]
 api! {
+    fn remove(lua, slot: Slot) { ffi::lua_remove(lua, slot) }
     fn push_string(lua, text: &[u8]) { ffi::lua_pushlstring_(lua, text.as_ptr().cast(), text.len()) }
     fn raw_get(lua, table: Slot) { ffi::lua_rawget_(lua, table) }
     fn raw_get_at(lua, table: Slot, index: usize) { ffi::lua_rawgeti_(lua, table, index as _) }

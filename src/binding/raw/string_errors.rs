@@ -8,13 +8,53 @@ use super::stack::{Slot, Stack, c_function};
 
 /// Calls the function in slot 1 with the values above it, and returns its number of results.
 pub fn call(stack: Stack) -> c_int {
-    if !stack.protected_call(stack.top() - 1) {
+    if !protected_call(stack) {
         if stack.kind(-1) == ffi::LUA_TUSERDATA {
             stack.push_text_of(-1);
         }
         stack.raise_top();
     }
     stack.top()
+}
+
+#[cfg(not(feature = "lua51"))]
+fn protected_call(stack: Stack) -> bool {
+    stack.protected_call(stack.top() - 1)
+}
+
+/// On 5.1, `mlua` passes the function that it is about to call through the registry, under a private
+/// pointer. A finalizer that uses it just then would have the wrong function called. So a call
+/// within another puts such entries back.
+#[cfg(feature = "lua51")]
+fn protected_call(stack: Stack) -> bool {
+    thread_local!(static DEPTH: std::cell::Cell<u32> = const { std::cell::Cell::new(0) });
+    let is_nested = DEPTH.get() > 0;
+    if is_nested {
+        stack.push_table(0, 0);
+        stack.insert(1);
+        copy_functions(stack, ffi::LUA_REGISTRYINDEX, 1);
+    }
+    DEPTH.set(DEPTH.get() + 1);
+    let has_ended = stack.protected_call(stack.top() - 1 - Slot::from(is_nested));
+    DEPTH.set(DEPTH.get() - 1);
+    if is_nested && stack.reserve(4) {
+        copy_functions(stack, 1, ffi::LUA_REGISTRYINDEX);
+    }
+    if is_nested {
+        stack.remove(1);
+    }
+    has_ended
+}
+
+#[cfg(feature = "lua51")]
+fn copy_functions(stack: Stack, from: Slot, to: Slot) {
+    stack.push_nil();
+    while stack.next(from) {
+        if stack.kind(-2) == ffi::LUA_TLIGHTUSERDATA && stack.kind(-1) == ffi::LUA_TFUNCTION {
+            stack.raw_put(to, stack.top() - 1, stack.top());
+        }
+        stack.pop(1);
+    }
 }
 
 /// Makes each function in `table` raise strings.

@@ -9,10 +9,9 @@ fn files_below(folder: &Path) -> Vec<PathBuf> {
 }
 
 #[test]
+#[ignore = "needs RESOURCE_CORPUS"]
 fn real_files_load_and_survive_being_written() {
-    let Some(corpus) = std::env::var_os("RESOURCE_CORPUS") else {
-        return eprintln!("skipped: RESOURCE_CORPUS is not set");
-    };
+    let corpus = std::env::var_os("RESOURCE_CORPUS").expect("RESOURCE_CORPUS is not set");
     for path in files_below(corpus.as_ref()) {
         let name = path.to_string_lossy();
         let syntax = Syntax::of_name(&name);

@@ -19,10 +19,9 @@ fn cell(tree: &Tree, path: &str) -> String {
 }
 
 #[test]
+#[ignore = "needs RESOURCE_CORPUS"]
 fn real_sheets_load_without_options() {
-    let Some(corpus) = std::env::var_os("RESOURCE_CORPUS").filter(|path| !path.is_empty()) else {
-        return eprintln!("skipped: RESOURCE_CORPUS is not set");
-    };
+    let corpus = std::env::var_os("RESOURCE_CORPUS").expect("RESOURCE_CORPUS is not set");
     for (name, path, expected) in [
         ("csv/luban/detect_csv_encoding_gb2312.csv", "1/name", "测试编码"),
         ("csv/luban/detect_csv_encoding_utf8.csv", "3/id", "Int(23)"),

@@ -1,0 +1,160 @@
+local exact = require "exact"
+local sandbox = require "sandbox"
+
+local error_of, mentions = sandbox.error_of, sandbox.mentions
+
+local box, resource
+
+local function open()
+  box = sandbox.new({ idle_time = 10, sample_period = 1 })
+  resource = box.resource
+  box.write("orc.prefab", '{ "name": "orc", "stats": { "hp": 30, "atk": 3, "tags": ["a", "b"] } }')
+  box.write("boss.prefab", '{ "$prefab": "orc.prefab", "stats": { "hp": 500 } }')
+  box.write(
+    "camp.prefab",
+    '{ "guards": [{ "$prefab": "orc.prefab" }, { "$prefab": "boss.prefab" }] }'
+  )
+end
+
+local function close()
+  box.close()
+end
+
+local function orc(hp)
+  return { name = "orc", stats = { hp = hp, atk = 3, tags = { "a", "b" } } }
+end
+
+describe("spawn", function()
+  before_each(open)
+  after_each(close)
+
+  it("gives ordinary tables of the entity's own, at every depth", function()
+    for _ = 1, 20 do
+      local camp = resource.spawn "camp.prefab"
+      exact.same({ guards = { orc(30), orc(500) } }, camp)
+      table.insert(camp.guards[1].stats.tags, "mine")
+      assert.equal(2, #camp.guards[2].stats.tags)
+      assert.equal("boss.prefab", resource.prefab_of(camp.guards[2]))
+    end
+    assert.is_true(resource.is_proxy(resource.instantiate("orc.prefab").stats))
+  end)
+
+  it("takes overrides and tables, and copies the proxies and live tables in them", function()
+    exact.same(orc(5), resource.spawn("boss.prefab", { stats = { hp = 5 } }))
+    local live = resource.get "orc.prefab"
+    for _, stats in ipairs({ resource.proxy "orc.prefab:stats", live.stats }) do
+      for _, entity in ipairs({
+        resource.spawn("boss.prefab", { stats = stats }),
+        resource.spawn({ name = "orc", stats = stats }),
+        resource.spawn({ ["$prefab"] = "boss.prefab", ["$set"] = { stats = stats } }),
+        resource.spawn(live),
+      }) do
+        exact.same(orc(30), entity)
+        entity.stats.tags[1] = "mine"
+      end
+    end
+    exact.same(orc(30), live)
+    mentions(error_of(resource.spawn, "orc.prefab", { stast = {} }), "spawn: orc.prefab:stast")
+  end)
+
+  it("keeps references, unless an override reaches into one", function()
+    box.write(
+      "a.prefab",
+      '{ "ally": { "$ref": "orc.prefab" }, "like": { "$ref": "orc.prefab:stats" } }'
+    )
+    local entity = resource.spawn("a.prefab", { ally = { name = "friend" } })
+    assert.equal("orc.prefab:stats", tostring(entity.like))
+    exact.same(orc(30).stats, entity.ally.stats)
+  end)
+
+  it("runs hooks, and is destroyed and saved, as an instance is", function()
+    local log = {}
+    resource.component("stats", {
+      init = function(stats)
+        log[#log + 1] = "init " .. stats.hp
+      end,
+      delete = function(stats)
+        log[#log + 1] = "delete " .. stats.hp
+      end,
+    })
+    local camp = resource.spawn "camp.prefab"
+    camp.guards[2].stats.hp = 7
+    local saved = { ["$prefab"] = "camp.prefab", guards = { ["2"] = { stats = { hp = 7 } } } }
+    assert.same(saved, resource.to_prefab(camp))
+    resource.destroy(camp)
+    assert.same({ "init 30", "init 500", "delete 7", "delete 30" }, log)
+  end)
+
+  it("gives new entities a reload's data, and leaves the old", function()
+    local old = resource.spawn "boss.prefab"
+    assert(resource.reload(box.write("orc.prefab", '{ "stats": { "hp": 1, "atk": 9 } }')))
+    assert.same({ 3, 9 }, { old.stats.atk, resource.spawn("boss.prefab").stats.atk })
+  end)
+end)
+
+describe("live_edits", function()
+  before_each(function()
+    open()
+    resource.configure({ live_edits = true })
+  end)
+
+  after_each(function()
+    resource.configure({ live_edits = false })
+    close()
+  end)
+
+  local function edit(text)
+    assert(resource.reload(box.write("orc.prefab", text)))
+  end
+
+  local EDITED = '{ "name": "ork", "stats": { "hp": 40, "atk": 4, "def": { "fire": 1 } } }'
+
+  it("updates the levels that patch copied, but not what it changed", function()
+    for _, read in ipairs({ resource.proxy, resource.get }) do
+      edit '{ "name": "orc", "stats": { "hp": 30, "atk": 3, "tags": [] } }'
+      local patched = resource.patch(read "orc.prefab", { stats = { hp = 30 } })
+      edit(EDITED)
+      exact.same(
+        { name = "ork", stats = { hp = 30, atk = 4, def = { fire = 1 } } },
+        resource.copy(patched)
+      )
+    end
+  end)
+
+  it("updates the first levels of instances, and of their children", function()
+    local camp, named =
+      resource.instantiate "camp.prefab", resource.instantiate("orc.prefab", { name = "orc" })
+    edit(EDITED)
+    assert.same({ "ork", "ork", "orc" }, { camp.guards[1].name, camp.guards[2].name, named.name })
+  end)
+
+  it("updates spawned tables, in the entries that the game has left", function()
+    local boss, hurt =
+      resource.spawn "boss.prefab", resource.spawn("orc.prefab", { stats = { atk = 3 } })
+    hurt.stats.hp = 12
+    resource.patch(hurt, { name = "orc" })
+    sandbox.heap()
+    box.pass(30)
+    edit(EDITED)
+    exact.same({ name = "ork", stats = { hp = 500, atk = 4, def = { fire = 1 } } }, boss)
+    exact.same({ name = "orc", stats = { hp = 12, atk = 3, def = { fire = 1 } } }, hurt)
+    assert.is_false(rawequal(boss.stats.def, hurt.stats.def))
+    edit((EDITED:gsub('"fire": 1', '"fire": 2')))
+    assert.same({ 2, 2 }, { boss.stats.def.fire, hurt.stats.def.fire })
+  end)
+
+  it("changes nothing in a reload that fails, or once it is off", function()
+    local boss = resource.spawn "boss.prefab"
+    assert.is_nil(resource.reload(box.write("orc.prefab", '{ "name": "ork" }')))
+    resource.configure({ live_edits = false })
+    edit(EDITED)
+    exact.same(orc(500), boss)
+  end)
+
+  it("lets a file go once its copies are gone", function()
+    resource.spawn "boss.prefab"
+    sandbox.heap()
+    box.pass(30)
+    assert.equal(0, resource.stats().loaded)
+  end)
+end)
