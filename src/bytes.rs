@@ -1,43 +1,49 @@
 //! Shared, immutable bytes that may live on the heap or in a mapped file.
 
+use std::borrow::Cow;
+use std::io::{self, Write};
 use std::ops::Range;
 use std::sync::Arc;
 
 /// Blobs start on this boundary, in files and in memory.
 pub const ALIGNMENT: usize = 16;
+pub const NO_MEMORY: &str = "not enough memory";
+/// How much of a mapped file [`Bytes::pieces`] holds at a time.
+const PIECE_LEN: usize = 256 << 10;
 
-/// Whatever keeps a run of bytes alive.
-pub trait Backing: Send + Sync {
-    /// The whole run. Its address and length never change.
-    fn bytes(&self) -> &[u8];
+/// An offset, and the place for the bytes from there on.
+pub type Part<'a> = (usize, &'a mut [u8]);
 
-    /// Whether the bytes may be touched now. A mapped file that changed in place says why not.
-    fn check(&self) -> Result<(), &'static str> {
-        Ok(())
-    }
+/// A mapped file. Another process may change it at any moment, so its bytes are only ever copied.
+pub trait Mapped: Send + Sync {
+    /// Copies what the file held at `at` when it was mapped, or fails.
+    fn read(&self, at: usize, out: &mut [u8]) -> Result<(), &'static str>;
 
-    fn is_mapped(&self) -> bool {
-        false
-    }
+    /// Copies whatever the file holds now, for a caller that has checksums.
+    fn read_unchecked(&self, parts: &mut [Part<'_>]) -> Result<(), &'static str>;
+
+    /// Fails if the file is seen to have changed.
+    fn check(&self) -> Result<(), &'static str>;
+
+    fn address(&self) -> *const u8;
 }
 
-impl Backing for Vec<u8> {
-    fn bytes(&self) -> &[u8] {
-        self
-    }
+#[derive(Clone)]
+enum Backing {
+    Heap(Arc<Vec<u8>>),
+    Mapped(Arc<dyn Mapped>),
 }
 
-/// A cheaply cloned part of a [`Backing`].
+/// A cheaply cloned run of bytes.
 #[derive(Clone)]
 pub struct Bytes {
-    backing: Arc<dyn Backing>,
+    backing: Backing,
     range: Range<usize>,
 }
 
 impl Bytes {
-    pub fn new(backing: Arc<dyn Backing>) -> Self {
-        let range = 0..backing.bytes().len();
-        Self { backing, range }
+    pub fn mapped(file: Arc<dyn Mapped>, range: Range<usize>) -> Self {
+        Self { backing: Backing::Mapped(file), range }
     }
 
     /// `None` if there is not enough memory.
@@ -48,11 +54,92 @@ impl Bytes {
         Some(bytes.into())
     }
 
-    /// The bytes, unless their file has changed under them. Ask again for each operation.
+    /// The bytes, if they are on the heap. All other methods serve mapped ones too.
     #[inline]
     pub fn get(&self) -> Result<&[u8], &'static str> {
-        self.backing.check()?;
-        Ok(&self.backing.bytes()[self.range.clone()])
+        match &self.backing {
+            Backing::Heap(bytes) => Ok(&bytes[self.range.clone()]),
+            Backing::Mapped(_) => Err("internal error: a mapped file cannot be read in place"),
+        }
+    }
+
+    /// Fills `out` from `at` on, which must be within these bytes.
+    pub fn read_into(&self, at: usize, out: &mut [u8]) -> Result<(), &'static str> {
+        assert!(at + out.len() <= self.len());
+        let at = self.range.start + at;
+        match &self.backing {
+            Backing::Heap(bytes) => out.copy_from_slice(&bytes[at..at + out.len()]),
+            Backing::Mapped(file) => file.read(at, out)?,
+        }
+        Ok(())
+    }
+
+    /// As much of `range` as there is.
+    pub fn read(&self, range: Range<usize>) -> Result<Cow<'_, [u8]>, &'static str> {
+        let range = range.start.min(self.len())..range.end.min(self.len());
+        if let Ok(bytes) = self.get() {
+            return Ok(Cow::Borrowed(&bytes[range]));
+        }
+        let mut copy = Vec::new();
+        copy.try_reserve_exact(range.len() + ALIGNMENT).map_err(|_| NO_MEMORY)?;
+        copy.resize(range.len(), 0);
+        self.read_into(range.start, &mut copy)?;
+        Ok(Cow::Owned(copy))
+    }
+
+    /// All the bytes, without holding them all. Runs of one length are cut at the same places.
+    pub fn pieces(&self) -> impl Iterator<Item = Result<Cow<'_, [u8]>, &'static str>> {
+        (0..self.len()).step_by(PIECE_LEN).map(|at| self.read(at..at.saturating_add(PIECE_LEN)))
+    }
+
+    pub fn write_to(&self, out: &mut impl Write) -> io::Result<()> {
+        self.pieces().try_for_each(|piece| out.write_all(&piece.map_err(io::Error::other)?))
+    }
+
+    /// Equal bytes that no change to a file can reach.
+    pub fn unmapped(&self) -> Result<Self, &'static str> {
+        Ok(match self.read(0..self.len())? {
+            Cow::Borrowed(_) => self.clone(),
+            Cow::Owned(copy) => copy.into(),
+        })
+    }
+
+    pub fn equals(&self, other: &Self) -> Result<bool, &'static str> {
+        if self.len() != other.len() || std::ptr::eq(self.place(), other.place()) {
+            return Ok(self.len() == other.len());
+        }
+        for (own, other) in self.pieces().zip(other.pieces()) {
+            if own? != other? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    /// See [`Mapped::read_unchecked`].
+    pub fn read_unchecked(&self, parts: &mut [Part<'_>]) -> Result<(), &'static str> {
+        let Backing::Mapped(file) = &self.backing else {
+            return parts.iter_mut().try_for_each(|(at, out)| self.read_into(*at, out));
+        };
+        parts.iter_mut().for_each(|(at, _)| *at += self.range.start);
+        file.read_unchecked(parts)
+    }
+
+    /// See [`Mapped::check`].
+    pub fn check(&self) -> Result<(), &'static str> {
+        match &self.backing {
+            Backing::Heap(_) => Ok(()),
+            Backing::Mapped(file) => file.check(),
+        }
+    }
+
+    /// Where the bytes are, for as long as a clone lives. Touching mapped ones may raise a signal.
+    pub fn place(&self) -> *const [u8] {
+        let start = match &self.backing {
+            Backing::Heap(bytes) => bytes.as_ptr(),
+            Backing::Mapped(file) => file.address(),
+        };
+        std::ptr::slice_from_raw_parts(start.wrapping_add(self.range.start), self.len())
     }
 
     pub fn len(&self) -> usize {
@@ -64,13 +151,13 @@ impl Bytes {
     }
 
     pub fn is_mapped(&self) -> bool {
-        self.backing.is_mapped()
+        matches!(self.backing, Backing::Mapped(_))
     }
 
     /// A part of these bytes, or `None` if `range` reaches outside them.
     pub fn slice(&self, range: Range<usize>) -> Option<Self> {
         (range.start <= range.end && range.end <= self.len()).then(|| Self {
-            backing: Arc::clone(&self.backing),
+            backing: self.backing.clone(),
             range: self.range.start + range.start..self.range.start + range.end,
         })
     }
@@ -86,7 +173,7 @@ impl From<Vec<u8>> for Bytes {
             start = bytes.as_ptr().addr().wrapping_neg() % ALIGNMENT;
             bytes.copy_within(..len, start);
         }
-        Self { backing: Arc::new(bytes), range: start..start + len }
+        Self { backing: Backing::Heap(Arc::new(bytes)), range: start..start + len }
     }
 }
 

@@ -11,6 +11,7 @@ pub mod load;
 pub mod pack;
 mod panics;
 pub mod path;
+mod per_process;
 pub mod pool;
 pub mod storage;
 pub mod suggest;

@@ -49,7 +49,8 @@ fn build(sample: &Sample, is_reversed: bool) -> Tree {
 
 /// Whether `item` equals `value`, read in order, by position and by key.
 fn agrees(document: &Document, item: Item<'_>, tree: &Tree, value: Value) -> Result<bool, Error> {
-    let reader = document.reader()?;
+    let guard = document.reader()?;
+    let reader = guard.reader();
     Ok(match (item, value) {
         (Item::Null, Value::Null) => true,
         (Item::Bool(own), _) => Value::Bool(own) == value,
@@ -84,7 +85,7 @@ fn agrees(document: &Document, item: Item<'_>, tree: &Tree, value: Value) -> Res
 }
 
 fn reads_as(document: &Document, tree: &Tree) -> Result<bool, Error> {
-    agrees(document, document.reader()?.root()?, tree, tree.root())
+    agrees(document, document.reader()?.reader().root()?, tree, tree.root())
 }
 
 fn open(file: &[u8]) -> Result<Document, Error> {
@@ -203,7 +204,8 @@ fn wrong_bytes_under_valid_checksums_never_panic() {
         edited[at] = byte;
         format::reseal(&mut edited);
         let read = open(&edited).and_then(|document| {
-            let reader = document.reader()?;
+            let guard = document.reader()?;
+            let reader = guard.reader();
             if let Item::Table(root) = reader.root()? {
                 reader.check_copyable(root)?;
             }
@@ -233,7 +235,8 @@ fn shared_subtrees_are_stored_once_and_may_not_expand_without_end() {
     let file = format::write(&builder.finish(value), false).unwrap();
     assert!(file.len() < 500);
     let document = open(&file).unwrap();
-    let reader = document.reader().unwrap();
+    let guard = document.reader().unwrap();
+    let reader = guard.reader();
     let Ok(Item::Table(root)) = reader.root() else { panic!("the root is a table") };
     assert!(matches!(reader.check_copyable(root), Err(Error::Expands { .. })));
 }

@@ -10,6 +10,7 @@ use std::sync::Arc;
 use nix::sys::signal::{Signal, raise};
 use nix::sys::wait::{WaitStatus, waitpid};
 use nix::unistd::{ForkResult, fork};
+use resource::format::{self, Builder, Item, Reader};
 use resource::load::{Options, load};
 use resource::pool::{Poll, Pool};
 use resource::storage::{Mount, Mounts, NoHost, ZipEntry, save, save_with, save_zip};
@@ -151,8 +152,50 @@ fn mapped_files_hold_no_descriptor() {
         });
         for document in documents.collect::<Vec<_>>() {
             assert!(document.is_mapped());
-            assert_eq!(document.blob(0).unwrap().get().unwrap().len(), 2 << 20);
+            assert_eq!(*document.blob(0).unwrap().read(5000..5002).unwrap(), [0, 0]);
         }
+    });
+}
+
+/// The process's private memory, in MiB.
+fn private_memory() -> usize {
+    let status = fs::read_to_string("/proc/self/status").unwrap();
+    let line = status.lines().find_map(|line| line.strip_prefix("RssAnon:")).unwrap();
+    line.trim_end_matches("kB").trim().parse::<usize>().unwrap() >> 10
+}
+
+#[test]
+fn copies_of_mapped_files_stay_within_one_budget() {
+    const ROWS: usize = 6000;
+    let row = |position: usize| format!("{position:4000}");
+    passes_isolated("", |folder| {
+        let mut builder = Builder::new();
+        let mark = builder.mark();
+        for position in 0..ROWS {
+            let text = builder.string(row(position).as_bytes());
+            builder.push(text);
+        }
+        let root = builder.list(mark).unwrap();
+        let file = format::write(&builder.finish(root), false).unwrap();
+        let documents = ["a", "b", "c"].map(|name| {
+            fs::write(folder.join(name), &file).unwrap();
+            let options = Options { map: true, ..Options::default() };
+            load(&mounts(folder), name, &options, &NoHost).result.unwrap()
+        });
+        let read = |reader: Reader<'_>, position| {
+            let Ok(Item::Table(root)) = reader.root() else { panic!("the root is no table") };
+            let item = reader.table(root).unwrap().values.get(&reader, position).unwrap();
+            assert_eq!(item, Item::Str(row(position).as_bytes()));
+        };
+        let before = private_memory();
+        let long_read = documents[0].reader().unwrap();
+        for position in 0..ROWS {
+            read(long_read.reader(), position);
+            documents.iter().for_each(|own| read(own.reader().unwrap().reader(), position));
+        }
+        read(long_read.reader(), 0);
+        drop(long_read);
+        assert!(private_memory() <= before + 18, "{before} MiB became {}", private_memory());
     });
 }
 

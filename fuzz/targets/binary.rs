@@ -30,7 +30,8 @@ fn entries<'a>(reader: &Reader<'a>, table: &StoredTable) -> Result<Vec<Item<'a>>
 
 fn read(file: Vec<u8>) -> Result<(), Error> {
     let document = Document::open(file.into())?;
-    let reader = document.reader()?;
+    let guard = document.reader()?;
+    let reader = guard.reader();
     let mut waiting = vec![reader.root()?];
     if let Item::Table(root) = waiting[0] {
         report(reader.check_copyable(root));

@@ -28,7 +28,8 @@ fn audit(lua: &Lua, store: Value) -> mlua::Result<Answer<(Table, bool)>> {
     answer(|| {
         let document = data::document(lua, store)??;
         inspect::verify(&document)?;
-        let (links, list) = (inspect::links(&document)?, lua.create_table()?);
+        let guard = document.reader()?;
+        let (links, list) = (inspect::links(guard.reader())?, lua.create_table()?);
         for (keys, link) in links.references {
             let fields = [("keys", BString::from(keys)), ("link", link.into())];
             list.raw_push(lua.create_table_from(fields)?)?;

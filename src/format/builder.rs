@@ -142,9 +142,12 @@ impl Builder {
     }
 
     pub fn blob(&mut self, bytes: Bytes) -> Result<Value, BuildError> {
-        let content = bytes.get().map_err(BuildError::Unreadable)?;
-        let hash = self.hasher.hash_one(content);
-        let is_same = |own: &Blob| matches!(own, Blob::Bytes(own) if own.get() == Ok(content));
+        let mut hash = 0;
+        for piece in bytes.pieces() {
+            hash = self.hasher.hash_one((hash, piece.map_err(BuildError::Unreadable)?));
+        }
+        let is_same =
+            |own: &Blob| matches!(own, Blob::Bytes(own) if own.equals(&bytes) == Ok(true));
         let known = self.blob_ids.find(hash, |id| is_same(&self.tree.blobs[id]));
         Ok(self.blob_or_new(known, hash, Blob::Bytes(bytes)))
     }

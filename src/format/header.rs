@@ -4,6 +4,7 @@ use twox_hash::XxHash3_64;
 
 use super::error::Error;
 use super::wire::{BLOCK, CHECKSUM, is_bit_width};
+use crate::bytes::Bytes;
 
 pub const VERSION: u32 = 1;
 pub const HEADER_LEN: usize = 80;
@@ -23,6 +24,11 @@ pub fn is_binary(bytes: &[u8]) -> bool {
         Some(start) => start.iter().zip(MAGIC).filter(|&(&a, b)| a != b).count() <= 1,
         None => bytes.len() >= 2 && MAGIC.starts_with(bytes),
     }
+}
+
+/// As [`is_binary`], for bytes that may be mapped.
+pub fn starts_binary(bytes: &Bytes) -> Result<bool, &'static str> {
+    Ok(is_binary(&bytes.read(0..MAGIC.len())?))
 }
 
 /// The header as stored, without its checksum. Offsets count from the start of the body.
@@ -65,11 +71,12 @@ impl Fields {
 pub struct Header(pub(super) Fields);
 
 impl Header {
-    pub fn read(file: &[u8]) -> Result<Self, Error> {
+    /// `file` is the start of a file of `len` bytes.
+    pub fn read(file: &[u8], len: usize) -> Result<Self, Error> {
         if !is_binary(file) {
             return Err(Error::NotBinary);
         }
-        let found = file.len() as u64;
+        let found = len as u64;
         let (Some(fields), Some(checksum)) =
             (Fields::from_bytes(file), file.get(SEALED_LEN..HEADER_LEN))
         else {

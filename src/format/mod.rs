@@ -12,11 +12,12 @@ mod write;
 
 pub use builder::{BuildError, Builder, Mark};
 pub use error::Error;
-pub use header::{HEADER_LEN, Header, VERSION, is_binary};
+pub use header::{HEADER_LEN, Header, VERSION, is_binary, starts_binary};
 pub use key::{Key, sort_for_iteration};
 pub use read::{
-    COMMON_SHAPES, Column, Item, Items, Keys, Outline, Reader, RecordSizes, Shape, StoredTable,
-    Verified,
+    COMMON_SHAPES, Column, Fetch, Item, Items, Keys, Outline, Reader, RecordSizes, Shape,
+    StoredTable, Verified,
 };
 pub use tree::{Blob, BlobId, PREFAB_KEY, StrId, Table, TableId, Tree, Value};
+pub use wire::BLOCK;
 pub use write::{Unsealed, reseal, write, write_unsealed};

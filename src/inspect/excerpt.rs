@@ -34,7 +34,8 @@ struct Copier<'a> {
 impl Subtree<'_> {
     pub(super) fn add_to(self, builder: &mut Builder, blobs: Blobs) -> Fallible<Value> {
         let Self { document, keys } = self;
-        let reader = document.reader()?;
+        let guard = document.reader()?;
+        let reader = guard.reader();
         let mut item = reader.root()?;
         for key in keys {
             let Item::Table(at) = item else { return Err("no such subtree".into()) };

@@ -2,7 +2,6 @@
 
 use ahash::AHashSet;
 
-use crate::document::Document;
 use crate::format::{Error, Item, Key, PREFAB_KEY, Reader};
 use crate::path::format_keys;
 
@@ -24,9 +23,8 @@ struct Search<'a> {
     links: Links<'a>,
 }
 
-/// `document` must have passed [`verify`](super::verify).
-pub fn links(document: &Document) -> Result<Links<'_>, Error> {
-    let reader = document.reader()?;
+/// The document must have passed [`verify`](super::verify).
+pub fn links(reader: Reader<'_>) -> Result<Links<'_>, Error> {
     let mut search =
         Search { reader, keys: Vec::new(), finished: AHashSet::new(), links: Links::default() };
     if let Item::Table(at) = reader.root()? {

@@ -16,8 +16,9 @@ use crate::format::{Error, Item};
 
 /// Finds any damage that a read of `document` could meet.
 pub fn verify(document: &Document) -> Result<(), Error> {
-    let reader = document.reader()?;
-    reader.verify_blocks()?;
+    document.verify_blocks()?;
+    let guard = document.reader()?;
+    let reader = guard.reader();
     if let Item::Table(at) = reader.root()? {
         reader.check_copyable(at)?;
         reader.links_below(at)?;

@@ -58,7 +58,8 @@ struct Survey<'a> {
 /// Tells paths apart down to `depth` keys. `document` must be a complete binary file that has
 /// passed [`verify`](super::verify).
 pub fn sizes(document: &Document, depth: usize) -> Result<Sizes, Error> {
-    let reader = document.reader()?;
+    let guard = document.reader()?;
+    let reader = guard.reader();
     let mut survey = Survey { reader, seen: AHashSet::new(), sizes: Sizes::default() };
     let mut root = Share::default();
     root.bytes = survey.item(reader.root()?, &mut root, depth)?;

@@ -79,7 +79,7 @@ impl Draft {
             None => Vec::new().into(),
         };
         let held_bytes = bytes.len();
-        if format::is_binary(bytes.get().map_err(|cause| format!("{name}: {cause}"))?) {
+        if format::starts_binary(&bytes).map_err(|cause| format!("{name}: {cause}"))? {
             let content = Content::Binary(bytes);
             return Ok(Self { content, held_bytes, blobs: Vec::new(), located: Vec::new() });
         }

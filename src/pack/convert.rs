@@ -1,5 +1,7 @@
 //! One source file to the bytes of its output.
 
+use std::hash::Hasher;
+
 use twox_hash::XxHash3_64;
 
 use super::{Action, Built, Input, Item};
@@ -16,7 +18,11 @@ pub struct Output {
 }
 
 pub fn digest(name: &str, bytes: &Bytes) -> Result<u64, String> {
-    bytes.get().map(XxHash3_64::oneshot).map_err(|cause| format!("{name}: {cause}"))
+    let mut hasher = XxHash3_64::new();
+    for piece in bytes.pieces() {
+        hasher.write(&piece.map_err(|cause| format!("{name}: {cause}"))?);
+    }
+    Ok(hasher.finish())
 }
 
 /// A digest of a file's bytes, if it can be read.
@@ -31,7 +37,7 @@ pub fn convert(source: &Mounts, item: &Item) -> Result<Output, String> {
         (Action::Copy, _) | (_, Syntax::None) => as_it_is(source, name),
         (Action::Convert, Syntax::Raw | Syntax::Image) => {
             let output = as_it_is(source, name)?;
-            if output.bytes.get().is_ok_and(format::is_binary) {
+            if format::starts_binary(&output.bytes) == Ok(true) {
                 verify(name, &output.bytes)?;
             } else {
                 let parsed = syntax::parse(syntax, &output.bytes, &item.options.sheet);

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File, TryLockError};
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -60,11 +60,11 @@ impl<'a> Folder<'a> {
         Ok(Self { path, files, force, is_new, staged_count: 0.into(), _lock })
     }
 
-    fn write(&self, content: &[u8]) -> Result<Staged, String> {
+    fn write(&self, content: &Bytes) -> Result<Staged, String> {
         let number = self.staged_count.fetch_add(1, Ordering::Relaxed);
         let staged: PathBuf = [PACK_FOLDER, STAGED, &number.to_string()].iter().collect();
         let written = File::create_new(self.path.join(&staged)).and_then(|mut file| {
-            file.write_all(content)?;
+            content.write_to(&mut file)?;
             file.sync_all()
         });
         written.map(|()| Staged(staged)).map_err(|error| cannot_write(self.path, &error))
@@ -81,7 +81,7 @@ impl<'a> Folder<'a> {
     /// Whether `record`'s output may replace a file that no manifest names.
     fn may_replace(&self, record: &Record) -> bool {
         let is_expendable = |bytes: Bytes| {
-            bytes.get().is_ok_and(format::is_binary)
+            format::starts_binary(&bytes) == Ok(true)
                 || digest(&record.name, &bytes) == Ok(record.output)
         };
         self.force
@@ -167,7 +167,10 @@ impl Target for Folder<'_> {
     }
 
     fn stage(&self, name: &str, bytes: Bytes) -> Result<Staged, String> {
-        self.write(bytes.get().map_err(|cause| format!("{name}: {cause}"))?)
+        // A source that changed under the copy is not the target's fault.
+        let blame =
+            |error| bytes.check().map_or_else(|cause| format!("{name}: {cause}"), |()| error);
+        self.write(&bytes).map_err(blame)
     }
 
     fn commit(
@@ -191,7 +194,8 @@ impl Target for Folder<'_> {
         // While files are renamed, the manifest owns both the old outputs and the new.
         let retired = old.outputs().map(|(name, output)| (name.to_owned(), output)).collect();
         let interim = Manifest { records: new.records.clone(), retired };
-        let write = |manifest: &Manifest| self.write(&manifest.to_bytes()).map_err(|it| vec![it]);
+        let write =
+            |manifest: &Manifest| self.write(&manifest.to_bytes().into()).map_err(|it| vec![it]);
         let (interim, manifest) = (write(&interim)?, write(&new)?);
         let names = new.records.iter().map(|record| record.name.as_str());
         let fresh = names.zip(staged).filter_map(|(name, own)| Some((name, own?))).collect();

@@ -17,13 +17,15 @@ pub struct Single<'a> {
 
 impl Single<'_> {
     /// Whether the file at the target could be what an earlier run made of the source `name`.
-    fn may_replace(&self, name: &str, new: &[u8]) -> bool {
+    fn may_replace(&self, name: &str, new: &Bytes) -> bool {
         let is_namesake = self.path.file_name() == Path::new(name).file_name();
-        let is_output = |old: Vec<u8>| old.is_empty() || format::is_binary(&old) || old == new;
+        let is_output = |old: Vec<u8>| {
+            old.is_empty() || format::is_binary(&old) || new.equals(&old.into()) == Ok(true)
+        };
         self.force
             || !self.path.is_file()
             || Syntax::of_name(&self.path.to_string_lossy()) == Syntax::Binary
-            || is_namesake && !format::is_binary(new)
+            || is_namesake && format::starts_binary(new) == Ok(false)
             || fs::read(self.path).is_ok_and(is_output)
     }
 }
@@ -36,7 +38,7 @@ impl Target for Single<'_> {
     }
 
     fn stage(&self, name: &str, bytes: Bytes) -> Result<Bytes, String> {
-        if !self.may_replace(name, bytes.get().map_err(|cause| format!("{name}: {cause}"))?) {
+        if !self.may_replace(name, &bytes) {
             return Err(in_the_way(self.path, MOVE_OR_FORCE));
         }
         Ok(bytes)
@@ -48,7 +50,7 @@ impl Target for Single<'_> {
         _: Manifest,
         staged: Vec<Option<Bytes>>,
     ) -> Result<usize, Problems> {
-        let save = |bytes: Bytes| storage::save(self.path, bytes.get()?);
+        let save = |bytes: Bytes| storage::save_with(self.path, |file| bytes.write_to(file));
         staged.into_iter().flatten().try_for_each(save).map_err(|cause| vec![cause])?;
         Ok(0)
     }

@@ -5,7 +5,7 @@ use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use super::file::{MapPolicy, OpenFile};
-use super::mapping;
+use super::mapped;
 use super::stamp::Stamp;
 use super::version::{Doubt, Reading, Version, hash};
 use crate::bytes::Bytes;
@@ -60,12 +60,13 @@ impl Directory {
         let whole = 0..file.stamp.len;
         let (bytes, doubt) = if file.should_map(&whole, policy)? {
             let sample = |until| file.read(0..MAPPED_SAMPLE_LEN).map(|it| Doubt::new(&it, until));
-            (mapping::map(&file, whole)?, ambiguous_until.map(sample).transpose()?)
+            (mapped::map(&file, whole)?, ambiguous_until.map(sample).transpose()?)
         } else {
             let content = file.read(whole)?;
             let doubt = ambiguous_until.map(|until| Doubt::new(&content, until));
             (Bytes::from(content), doubt)
         };
+        file.confirm_reads()?;
         Ok(Reading { bytes: Ok(bytes), version: Version::File { stamp: Some(file.stamp), doubt } })
     }
 

@@ -11,6 +11,8 @@ use crate::format::{self, HEADER_LEN};
 /// Up to this size, reading beats mapping.
 pub const MAX_READ_SIZE: u64 = 1 << 20;
 
+const CHANGED: &str = "the file changed while it was being read";
+
 /// Which large files are mapped. Small ones are always read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum MapPolicy {
@@ -49,11 +51,21 @@ impl<'a> OpenFile<'a> {
         (&self.file).seek(SeekFrom::Start(range.start))?;
         let len = range.end - range.start;
         let content = read_up_to(&self.file, len)?;
-        if content.len() as u64 == len {
-            Ok(content)
-        } else {
-            Err(io::Error::other("the file shrank while it was being read"))
-        }
+        if content.len() as u64 == len { Ok(content) } else { Err(io::Error::other(CHANGED)) }
+    }
+
+    pub fn read_into(&self, start: u64, out: &mut [u8]) -> io::Result<()> {
+        (&self.file).seek(SeekFrom::Start(start))?;
+        (&self.file).read_exact(out).map_err(|error| match error.kind() {
+            io::ErrorKind::UnexpectedEof => io::Error::other(CHANGED),
+            _ => error,
+        })
+    }
+
+    /// Fails if the file was written since it was opened: the reads may then be of two versions.
+    pub fn confirm_reads(&self) -> io::Result<()> {
+        let is_unwritten = Stamp::of(&self.file.metadata()?).is_unwritten_since(&self.stamp);
+        if is_unwritten { Ok(()) } else { Err(io::Error::other(CHANGED)) }
     }
 
     /// As [`read`](Self::read), at a place that the file's own content gave.

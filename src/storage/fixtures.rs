@@ -106,7 +106,8 @@ pub fn large_binary(n: i64) -> Vec<u8> {
 
 /// The integer at the key `n`.
 pub fn n_of(document: &Document) -> i64 {
-    let reader = document.reader().unwrap();
+    let guard = document.reader().unwrap();
+    let reader = guard.reader();
     let Ok(Item::Table(root)) = reader.root() else { panic!("the root is no table") };
     match reader.get(&reader.table(root).unwrap(), Key::Str(b"n")) {
         Ok(Some(Item::Int(n))) => n,

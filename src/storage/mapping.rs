@@ -1,132 +1,192 @@
-//! Mapped files that notice being changed in place, with no descriptor and no signal handler.
+//! The memory that the system maps: files, which only the kernel touches, and copies of them.
+#![allow(unsafe_code)]
 
+use std::fs::File;
 use std::io;
-use std::ops::Range;
 use std::path::PathBuf;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
-use std::time::{Duration, Instant};
 
-use memmap2::{Mmap, MmapOptions};
+use memmap2::{MmapOptions, MmapRaw};
 
-use super::file::OpenFile;
-use super::stamp::Stamp;
-use crate::bytes::{Backing, Bytes};
+use crate::bytes::Part;
+use crate::format::{BLOCK, Verified};
 
-/// How long a look at the file is trusted, while reads follow one another closely.
-pub const CHECK_INTERVAL: Duration = Duration::from_micros(100);
-/// A longer pause between two reads ends that trust. It is less than it takes to truncate a file
-/// (41 µs was seen), or a script that does so between them would get a signal.
-pub const LONGEST_PAUSE: Duration = Duration::from_micros(20);
-/// The bytes kept from each end. Those at the start hold a binary file's content id.
-const END_LEN: usize = 64;
+/// What [`FileMap::copy`] takes at most.
+pub const MAX_PARTS: usize = 8;
 
-const CHANGED: &str = "the file was overwritten or truncated while it was mapped; reload it \
-                       (replacing a file by renaming over it is safe)";
-
-struct Mapping {
-    map: Mmap,
-    path: PathBuf,
-    stamp: Stamp,
-    ends: Vec<u8>,
-    created: Instant,
-    /// In nanoseconds after `created`: the end of the interval, and the end of the pause.
-    next_check: AtomicU64,
-    trusted_until: AtomicU64,
-    changed: AtomicBool,
-}
-
-/// Maps `range` of `file`, which must be longer than [`END_LEN`].
-pub fn map(file: &OpenFile<'_>, range: Range<u64>) -> io::Result<Bytes> {
-    let len = usize::try_from(range.end - range.start).map_err(io::Error::other)?;
-    let mut ends = file.read(range.start..range.start + END_LEN as u64)?;
-    ends.extend(file.read(range.end - END_LEN as u64..range.end)?);
-    #[allow(unsafe_code)]
-    // SAFETY: the mapping is read-only, and is reached only through `Bytes::get`, which refuses
-    // once the file has changed. A change in the very middle of a read is a documented limit.
-    let map = unsafe { MmapOptions::new().offset(range.start).len(len).map(&file.file)? };
-    Ok(Bytes::new(Arc::new(Mapping {
-        map,
-        path: std::path::absolute(file.path)?,
-        stamp: file.stamp,
-        ends,
-        created: Instant::now(),
-        next_check: AtomicU64::new(0),
-        trusted_until: AtomicU64::new(0),
-        changed: AtomicBool::new(false),
-    })))
-}
-
-impl Backing for Mapping {
-    fn bytes(&self) -> &[u8] {
-        &self.map
-    }
-
-    fn check(&self) -> Result<(), &'static str> {
-        let mut now = self.now();
-        if now >= self.trusted_until.load(Ordering::Relaxed) {
-            self.check_file()?;
-            now = self.now();
-            self.next_check.store(now + CHECK_INTERVAL.as_nanos() as u64, Ordering::Relaxed);
-        }
-        let next_check = self.next_check.load(Ordering::Relaxed);
-        let pause_end = now + LONGEST_PAUSE.as_nanos() as u64;
-        self.trusted_until.store(next_check.min(pause_end), Ordering::Relaxed);
-        Ok(())
-    }
-
-    fn is_mapped(&self) -> bool {
-        true
-    }
-}
-
-impl Mapping {
-    fn now(&self) -> u64 {
-        self.created.elapsed().as_nanos() as u64
-    }
-
-    #[cold]
-    fn check_file(&self) -> Result<(), &'static str> {
-        let unknown = "the file was replaced, and no descriptor is free to check its old mapping";
-        if self.changed.load(Ordering::Relaxed) || !self.is_intact().map_err(|_| unknown)? {
-            self.changed.store(true, Ordering::Relaxed);
-            return Err(CHANGED);
-        }
-        Ok(())
-    }
-
-    fn is_intact(&self) -> io::Result<bool> {
-        match std::fs::metadata(&self.path).map(|metadata| Stamp::of(&metadata)) {
-            Ok(now) if now.identity.is_some() && now.identity == self.stamp.identity => {
-                let is_same = (now.len, now.modified) == (self.stamp.len, self.stamp.modified);
-                // The content tells of an overwrite that kept both.
-                Ok(is_same && self.ends.starts_with(self.mapped_ends()[0]))
-            }
-            _ => Ok(self.probe_ends()?.is_some_and(|ends| ends == self.ends)),
-        }
-    }
-
-    fn mapped_ends(&self) -> [&[u8]; 2] {
-        [&self.map[..END_LEN], &self.map[self.map.len() - END_LEN..]]
-    }
-
-    /// The ends of a mapping whose file has no known name, unless they are gone. The kernel copies
-    /// them, so a page that was truncated away gives `EFAULT` instead of `SIGBUS`.
+pub fn page_size() -> usize {
     #[cfg(unix)]
-    fn probe_ends(&self) -> io::Result<Option<Vec<u8>>> {
-        use std::io::{Read, Write};
-        let (mut reader, mut writer) = io::pipe()?;
-        if self.mapped_ends().iter().any(|end| writer.write_all(end).is_err()) {
-            return Ok(None);
-        }
-        let mut ends = vec![0; 2 * END_LEN];
-        reader.read_exact(&mut ends)?;
-        Ok(Some(ends))
+    // SAFETY: `sysconf` has no requirements.
+    if let Ok(size) = usize::try_from(unsafe { libc::sysconf(libc::_SC_PAGESIZE) }) {
+        return size;
+    }
+    4096
+}
+
+/// A part of a file. It keeps that file alive under any name or none, and holds no descriptor.
+pub struct FileMap(MmapRaw);
+
+pub enum CopyError {
+    /// The file no longer reaches that far, or its disk has failed.
+    Gone,
+    /// The system refused the means of copying, and may not the next time.
+    #[cfg_attr(not(unix), allow(dead_code))]
+    Refused,
+}
+
+impl FileMap {
+    pub fn new(file: &File, offset: u64, len: usize) -> io::Result<Self> {
+        MmapOptions::new().offset(offset).len(len).map_raw_read_only(file).map(Self)
     }
 
-    /// Windows refuses to truncate a mapped file, so touching it is always safe.
-    #[cfg(not(unix))]
-    fn probe_ends(&self) -> io::Result<Option<Vec<u8>>> {
-        Ok(Some(self.mapped_ends().concat()))
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    pub fn address(&self) -> *const u8 {
+        self.0.as_ptr()
+    }
+
+    /// The name that the file has now, where the system tells it.
+    pub fn current_path(&self) -> Option<PathBuf> {
+        let (start, page) = (self.address().addr(), page_size());
+        let (start, end) = (start - start % page, (start + self.len()).next_multiple_of(page));
+        let link = format!("/proc/self/map_files/{start:x}-{end:x}");
+        cfg!(target_os = "linux").then(|| std::fs::read_link(link).ok())?
+    }
+
+    /// Has the kernel copy each part, so that a page that is gone is an error and not a signal.
+    pub fn copy(&self, parts: &mut [Part<'_>]) -> Result<(), CopyError> {
+        let is_inside = |(at, out): &Part<'_>| *at <= self.len() && out.len() <= self.len() - at;
+        assert!(parts.len() <= MAX_PARTS && parts.iter().all(is_inside));
+        #[cfg(target_os = "linux")]
+        if self.copy_at_once(parts) {
+            return Ok(());
+        }
+        self.copy_each(parts)
+    }
+
+    /// Fails for a page that is gone, but also where a sandbox or an emulator lacks the call.
+    #[cfg(target_os = "linux")]
+    fn copy_at_once(&self, parts: &mut [Part<'_>]) -> bool {
+        let mut to = [libc::iovec { iov_base: std::ptr::null_mut(), iov_len: 0 }; MAX_PARTS];
+        let (mut from, mut total) = (to, 0);
+        for (position, (at, out)) in parts.iter_mut().enumerate() {
+            let source = self.0.as_mut_ptr().wrapping_add(*at);
+            from[position] = libc::iovec { iov_base: source.cast(), iov_len: out.len() };
+            to[position] = libc::iovec { iov_base: out.as_mut_ptr().cast(), iov_len: out.len() };
+            total += out.len();
+        }
+        let (to, from, count) = (to.as_ptr(), from.as_ptr(), parts.len() as libc::c_ulong);
+        // SAFETY: the kernel writes only to the parts' own buffers, and checks what it reads.
+        let copied = unsafe { libc::process_vm_readv(libc::getpid(), to, count, from, count, 0) };
+        usize::try_from(copied) == Ok(total)
+    }
+
+    /// Sends the bytes through a socket, which any Unix can do.
+    #[cfg(all(unix, not(target_os = "emscripten")))]
+    pub(super) fn copy_each(&self, parts: &mut [Part<'_>]) -> Result<(), CopyError> {
+        use std::io::Read;
+        use std::os::fd::AsRawFd;
+
+        let mut send = || -> io::Result<()> {
+            let (sender, mut receiver) = std::os::unix::net::UnixStream::pair()?;
+            sender.set_nonblocking(true)?;
+            for (at, out) in parts.iter_mut() {
+                let mut done = 0;
+                while done < out.len() {
+                    let from = self.address().wrapping_add(*at + done).cast();
+                    // SAFETY: the kernel checks what it reads.
+                    let sent = unsafe { libc::write(sender.as_raw_fd(), from, out.len() - done) };
+                    let sent = usize::try_from(sent).map_err(|_| io::Error::last_os_error())?;
+                    receiver.read_exact(&mut out[done..done + sent])?;
+                    done += sent;
+                }
+            }
+            Ok(())
+        };
+        send().map_err(|error| match error.raw_os_error() {
+            Some(libc::EFAULT) => CopyError::Gone,
+            _ => CopyError::Refused,
+        })
+    }
+
+    /// Windows refuses to truncate a mapped file, but its disk or share can still go away.
+    #[cfg(windows)]
+    fn copy_each(&self, parts: &mut [Part<'_>]) -> Result<(), CopyError> {
+        #[link(name = "kernel32")]
+        unsafe extern "system" {
+            safe fn GetCurrentProcess() -> isize;
+            fn ReadProcessMemory(
+                process: isize,
+                from: *const u8,
+                to: *mut u8,
+                len: usize,
+                copied: *mut usize,
+            ) -> i32;
+        }
+        let is_copied = parts.iter_mut().all(|(at, out)| {
+            let (from, to) = (self.address().wrapping_add(*at), out.as_mut_ptr());
+            // SAFETY: the kernel writes only to `out`, and checks what it reads.
+            unsafe { ReadProcessMemory(GetCurrentProcess(), from, to, out.len(), &mut 0) != 0 }
+        });
+        if is_copied { Ok(()) } else { Err(CopyError::Gone) }
+    }
+
+    #[cfg(any(target_os = "emscripten", not(any(unix, windows))))]
+    fn copy_each(&self, parts: &mut [Part<'_>]) -> Result<(), CopyError> {
+        for (at, out) in parts {
+            // SAFETY: `copy` has checked the bounds, and here a mapping is ordinary memory.
+            unsafe { self.address().add(*at).copy_to_nonoverlapping(out.as_mut_ptr(), out.len()) };
+        }
+        Ok(())
+    }
+}
+
+/// A private copy of a file, filled in block by block. What is still blank takes no memory.
+pub struct Mirror {
+    memory: MmapRaw,
+    filled: Verified,
+}
+
+impl Mirror {
+    /// It ends with 8 zeros after `len`, as the reader needs.
+    pub fn new(len: usize) -> io::Result<Self> {
+        let memory = MmapOptions::new().len(len + size_of::<u64>()).no_reserve_swap().map_anon()?;
+        // One block would otherwise take 2 MiB. A kernel without huge pages refuses the advice.
+        #[cfg(target_os = "linux")]
+        let _ = memory.advise(memmap2::Advice::NoHugePage);
+        Ok(Self { memory: memory.into(), filled: Verified::none(len) })
+    }
+
+    #[inline]
+    pub fn filled(&self) -> &Verified {
+        &self.filled
+    }
+
+    /// Only the [`filled`](Self::filled) blocks may be relied on.
+    #[inline]
+    pub fn bytes(&self) -> &[u8] {
+        // SAFETY: the memory is initialized and lives as long as `self`. A filled block is never
+        // written again, and readers use no byte of a block until they have seen it filled.
+        unsafe { std::slice::from_raw_parts(self.memory.as_ptr(), self.memory.len()) }
+    }
+
+    /// Fills the blank ones among the blocks from `first` on, and returns how many bytes that was.
+    /// Threads must take turns at this.
+    pub(super) fn fill(&self, first: usize, blocks: &[u8]) -> usize {
+        assert!(first * BLOCK + blocks.len() <= self.memory.len());
+        let mut written = 0;
+        for (index, block) in (first..).zip(blocks.chunks(BLOCK)) {
+            if !self.filled.has(index) {
+                // SAFETY: the block is within the memory, and nobody uses it until the next line.
+                unsafe {
+                    let to = self.memory.as_mut_ptr().add(index * BLOCK);
+                    to.copy_from_nonoverlapping(block.as_ptr(), block.len());
+                }
+                self.filled.add(index);
+                written += block.len();
+            }
+        }
+        written
     }
 }

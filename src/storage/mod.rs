@@ -1,12 +1,15 @@
 //! Where bytes come from and go to: folders, zips, the host's own readers, and safe saving.
 
+mod cache;
 mod directory;
 mod file;
 mod hosted;
+mod mapped;
 mod mapping;
 mod mount;
 mod mounts;
 mod save;
+mod sealed;
 mod stamp;
 mod version;
 mod zip;
@@ -17,9 +20,11 @@ pub(crate) mod fixtures;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use cache::{Cached, Shortcut, View};
 pub use file::MapPolicy;
 pub use hosted::{Host, NoHost};
 pub use mount::{Mount, PACK_FOLDER};
 pub use mounts::{Located, Mounts, Witness};
 pub use save::{save, save_with};
+pub(crate) use sealed::SealedBody;
 pub use zip_writer::{ZipEntry, save_zip};

@@ -34,6 +34,11 @@ impl Stamp {
         Self { len: metadata.len(), modified, identity, touched }
     }
 
+    /// Unlike `==`, it lets a new link, name or owner pass.
+    pub fn is_unwritten_since(&self, earlier: &Self) -> bool {
+        (self.len, self.modified) == (earlier.len, earlier.modified)
+    }
+
     /// See [`ambiguous_until`].
     pub fn ambiguous_until(&self) -> Option<Instant> {
         ambiguous_until(self.touched)

@@ -11,7 +11,7 @@ use zip::read::{ZipArchiveMetadata, ZipFileEntry};
 use zip::{CompressionMethod, ZipArchive, ZipReadOptions};
 
 use super::file::{MAX_READ_SIZE, MapPolicy, OpenFile, read_up_to};
-use super::mapping;
+use super::mapped;
 use super::stamp::Stamp;
 use super::version::{Reading, Version};
 use crate::bytes::{ALIGNMENT, Bytes};
@@ -153,7 +153,7 @@ impl Index {
             && let Some(range) = mappable_range(file, self.entry(name)?)
             && file.should_map(&range, MapPolicy::Binary)?
         {
-            return mapping::map(file, range);
+            return mapped::map(file, range).and_then(|it| file.confirm_reads().map(|()| it));
         }
         extract(file, self.entry(name)?).map(Bytes::from).map_err(damaged)
     }

@@ -33,9 +33,10 @@ impl ZipEntry {
     /// Stored uncompressed are large binary files, which then map in place, files that do not
     /// shrink, and those that shrink so far that a mount would take them for a bomb.
     pub fn new(name: &str, bytes: Bytes) -> Result<Self, String> {
-        let content = bytes.get().map_err(|cause| format!("{name}: {cause}"))?;
-        let size = content.len() as u64;
-        if size <= MAX_READ_SIZE || !format::is_binary(content) {
+        let unreadable = |cause| format!("{name}: {cause}");
+        let size = bytes.len() as u64;
+        if size <= MAX_READ_SIZE || !format::starts_binary(&bytes).map_err(unreadable)? {
+            let content = &*bytes.read(0..bytes.len()).map_err(unreadable)?;
             let deflated =
                 PreparedZipFile::from_data(name, options(CompressionMethod::Deflated), content)
                     .map_err(|error| format!("{name}: cannot be compressed: {error}"))?;
@@ -68,7 +69,7 @@ impl ZipEntry {
             .with_alignment(alignment)
             .large_file(size >= ZIP64_BYTES_THR);
         zip.start_file(&name, options)?;
-        zip.write_all(bytes.get().map_err(|cause| io::Error::other(format!("{name}: {cause}")))?)
+        bytes.write_to(zip).map_err(|error| io::Error::other(format!("{name}: {error}")))
     }
 }
 

@@ -71,7 +71,9 @@ impl Store {
             Ok(document) => document,
             Err(error) => return work(Err(error)),
         };
-        work(document.reader().map(|reader| Opened { reader, document: &document, store: self }))
+        let guard = document.reader();
+        let reader = guard.as_ref().map(|guard| guard.reader()).map_err(|&error| error);
+        work(reader.map(|reader| Opened { reader, document: &document, store: self }))
     }
 }
 

@@ -51,9 +51,11 @@ impl Blob {
     /// Whether both can be read, and hold the same bytes.
     pub fn equals(&self, other: &Self) -> bool {
         self.len == other.len
-            && self.bytes().ok().zip(other.bytes().ok()).is_some_and(|(left, right)| {
-                left.get().ok().zip(right.get().ok()).is_some_and(|(left, right)| left == right)
-            })
+            && self
+                .bytes()
+                .ok()
+                .zip(other.bytes().ok())
+                .is_some_and(|(left, right)| left.equals(&right) == Ok(true))
     }
 
     /// The verified bytes.
@@ -73,14 +75,10 @@ fn expect<'s>(stack: Stack, slot: Slot) -> &'s Blob {
     blob.unwrap_or_else(|| stack.raise("a blob was expected: call its methods with a colon"))
 }
 
-/// The bytes of the blob in `slot`, valid while it stays there.
-fn content<'s>(stack: Stack, slot: Slot) -> &'s [u8] {
-    let borrow = |bytes: Bytes| bytes.get().map(std::ptr::from_ref).map_err(Error::Unreadable);
-    match expect(stack, slot).bytes().and_then(borrow) {
-        // SAFETY: the blob holds a clone of these `Bytes` from now until it is collected.
-        Ok(bytes) => unsafe { &*bytes },
-        Err(error) => stack.raise(format_args!("the blob cannot be read: {error}")),
-    }
+/// What `work` makes of the bytes of the blob in `slot`. It must not call Lua.
+fn with_bytes<T>(stack: Stack, slot: Slot, work: impl FnOnce(&Bytes) -> Result<T, Error>) -> T {
+    let result = expect(stack, slot).bytes().and_then(|bytes| work(&bytes));
+    result.unwrap_or_else(|error| stack.raise(format_args!("the blob cannot be read: {error}")))
 }
 
 /// `blob(string) -> blob`
@@ -110,12 +108,29 @@ fn string(stack: Stack) -> c_int {
         if given < 0.0 { len + given + 1.0 } else { given }
     };
     let (first, last) = (position(2, 1.0).max(1.0), position(3, -1.0).min(len));
-    stack.push_string(content(stack, 1).get(first as usize - 1..last as usize).unwrap_or_default());
+    let start = first.min(len + 1.0) as usize - 1;
+    let count = (last as usize).saturating_sub(start);
+    let on_heap = with_bytes(stack, 1, |bytes| Ok(bytes.get().ok().map(<[u8]>::as_ptr)));
+    if let Some(bytes) = on_heap {
+        // SAFETY: the part is within the bytes, which the blob holds until it is collected.
+        stack.push_string(unsafe { std::slice::from_raw_parts(bytes.add(start), count) });
+        return 1;
+    }
+    // The copy of a mapped file is Lua's, so that an error cannot leak it.
+    let copy = stack.push_userdata(count).cast::<u8>();
+    // SAFETY: Lua has just allocated this much, and it stays on the stack.
+    let copy = unsafe {
+        copy.write_bytes(0, count);
+        std::slice::from_raw_parts_mut(copy, count)
+    };
+    with_bytes(stack, 1, |bytes| bytes.read_into(start, copy).map_err(Error::Unreadable));
+    stack.push_string(copy);
     1
 }
 
 fn pointer(stack: Stack) -> c_int {
-    stack.push_pointer(content(stack, 1).as_ptr());
+    let place = |bytes: &Bytes| bytes.check().map(|()| bytes.place()).map_err(Error::Unreadable);
+    stack.push_pointer(with_bytes(stack, 1, place).cast());
     1
 }
 
@@ -128,8 +143,8 @@ fn len(stack: Stack) -> c_int {
 fn equal(stack: Stack) -> c_int {
     let len = |slot| stack.owner::<Blob>(slot).map(|blob| blob.len.get());
     let is_equal = len(1).is_some() && len(1) == len(2) && {
-        let (left, right) = (content(stack, 1), content(stack, 2));
-        std::ptr::eq(left, right) || left == right
+        let other = expect(stack, 2);
+        with_bytes(stack, 1, |own| own.equals(&other.bytes()?).map_err(Error::Unreadable))
     };
     stack.push_bool(is_equal);
     1

@@ -90,7 +90,7 @@ impl Gatherer {
 
     fn blob(&mut self, blob: &Blob) -> Result<Value, Refused> {
         let bytes = blob.bytes().map_err(|error| self.refuse(error))?;
-        let place: *const [u8] = bytes.get().map_err(|error| self.refuse(error))?;
+        let place = bytes.place();
         if let Some(&known) = self.long.get(&place) {
             return Ok(known);
         }

@@ -72,7 +72,11 @@ impl Column {
             _ => (self.at, 0),
         };
         let items = Items { cursor: reader.cursor(at), column: *self, position: first };
-        if first < position { items.skip_to(position) } else { Ok(items) }
+        let items = if first < position { items.skip_to(position)? } else { items };
+        if position > 0 && reader.fetch.is_some() {
+            items.fetch_next_table()?;
+        }
+        Ok(items)
     }
 
     /// All the items, through the cursor that has just read the column's head.
@@ -123,6 +127,22 @@ impl<'a> Items<'_, 'a> {
             self.read()?;
         }
         Ok(self)
+    }
+
+    /// A table that is picked out by position is about to be read. Fetching it now fails `rows[i]`
+    /// if the file was overwritten, instead of handing out a row of which no field can be read.
+    #[inline(always)]
+    fn fetch_next_table(&self) -> Result<(), Error> {
+        #[inline(never)]
+        fn fetch(mut items: Items<'_, '_>) -> Result<(), Error> {
+            let Ok(Item::Table(at)) = items.read() else { return Ok(()) };
+            match items.cursor.reader.verify(at, 1) {
+                Err(error @ Error::Unreadable(_)) => Err(error),
+                // Damage belongs to the table, not to its neighbours in this column.
+                _ => Ok(()),
+            }
+        }
+        fetch(Self { ..*self })
     }
 
     /// Whether the column is known to hold nothing but numbers.

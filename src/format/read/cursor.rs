@@ -72,8 +72,7 @@ pub struct Cursor<'r, 'a> {
 impl<'r, 'a> Cursor<'r, 'a> {
     #[inline]
     pub fn new(reader: &'r Reader<'a>, at: usize) -> Self {
-        let checked = if reader.verified.remaining.get() == 0 { reader.body } else { &[] };
-        Self { reader, at, checked }
+        Self { reader, at, checked: reader.checked }
     }
 
     #[inline(always)]

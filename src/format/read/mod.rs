@@ -1,14 +1,15 @@
 //! Reads values in place. No bytes, however wrong, cause a panic.
 
+mod blocks;
 mod column;
 mod cursor;
 mod outline;
 mod table;
 mod walk;
 
-use std::cell::Cell;
 use std::ops::Range;
 
+pub use blocks::{Fetch, Verified};
 pub use column::{Column, Items};
 use cursor::{Bits, Cursor, size};
 pub use outline::{COMMON_SHAPES, Outline, RecordSizes};
@@ -17,7 +18,7 @@ pub use table::{Keys, Shape, StoredTable};
 use super::error::Error;
 use super::header::{HEADER_LEN, Header};
 use super::key::Key;
-use super::wire::{BLOCK, CHECKSUM, block_checksum};
+use super::wire::BLOCK;
 
 /// A stored value. What lies elsewhere in the file is left there, as an offset or an index.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -34,41 +35,39 @@ pub enum Item<'a> {
     Ref(u32),
 }
 
-/// Which blocks of a file have passed their checksum.
-pub struct Verified {
-    blocks: Box<[Cell<u64>]>,
-    remaining: Cell<usize>,
-}
-
-impl Verified {
-    pub fn none(header: &Header) -> Self {
-        let count = size(header.0.body_len).div_ceil(BLOCK);
-        Self { blocks: vec![Cell::new(0); count.div_ceil(64)].into(), remaining: count.into() }
-    }
-
-    /// For bytes that never left this process.
-    pub fn all() -> Self {
-        Self { blocks: Box::new([]), remaining: 0.into() }
-    }
-}
-
 #[derive(Clone, Copy)]
 pub struct Reader<'a> {
-    /// The body and the checksums after it, which leave room for an 8-byte load anywhere.
+    /// The body and what follows it, which leaves room for an 8-byte load anywhere.
     bytes: &'a [u8],
     body: &'a [u8],
+    /// The body if all of it is verified, or else none of it.
+    checked: &'a [u8],
     records_at: usize,
     header: &'a Header,
     verified: &'a Verified,
+    fetch: Option<&'a dyn Fetch>,
 }
 
 impl<'a> Reader<'a> {
     /// `header` and `verified` must be those of `file`.
     #[inline]
     pub fn new(file: &'a [u8], header: &'a Header, verified: &'a Verified) -> Self {
-        let bytes = file.get(HEADER_LEN..).unwrap_or_default();
-        let body = &bytes[..size(header.0.body_len).min(bytes.len())];
-        Self { bytes, body, records_at: size(header.records_at()), header, verified }
+        Self::of_body(file.get(HEADER_LEN..).unwrap_or_default(), header, verified, None)
+    }
+
+    /// `bytes` start at the body, and end at least 8 bytes after it. With `fetch` they are a copy,
+    /// of which only the `verified` blocks are filled in.
+    #[inline]
+    pub fn of_body(
+        bytes: &'a [u8],
+        header: &'a Header,
+        verified: &'a Verified,
+        fetch: Option<&'a dyn Fetch>,
+    ) -> Self {
+        let body = &bytes[..header.body_len().min(bytes.len())];
+        let checked = if verified.has_all() { body } else { &[] };
+        let records_at = size(header.records_at());
+        Self { bytes, body, checked, records_at, header, verified, fetch }
     }
 
     pub fn header(&self) -> &'a Header {
@@ -163,31 +162,28 @@ impl<'a> Reader<'a> {
         if end > self.body.len() {
             return Err(self.malformed(at));
         }
-        if self.verified.remaining.get() == 0 {
+        if self.verified.has_all() {
             return Ok(self.body);
         }
         let past = end.div_ceil(BLOCK);
         for index in at / BLOCK..past {
-            let (word, bit) = (&self.verified.blocks[index / 64], 1 << (index % 64));
-            if word.get() & bit == 0 {
-                self.check_block(index)?;
-                word.set(word.get() | bit);
-                self.verified.remaining.update(|count| count - 1);
+            if !self.verified.has(index) {
+                self.verify_first(index..past)?;
             }
         }
         Ok(&self.body[..(past * BLOCK).min(self.body.len())])
     }
 
     #[inline(never)]
-    fn check_block(&self, index: usize) -> Result<(), Error> {
-        let start = index * BLOCK;
-        let block = &self.bytes[start..(start + BLOCK).min(self.body.len())];
-        let stored_at = self.body.len() + index * CHECKSUM;
-        let computed = block_checksum(self.header.0.content_id, index, block);
-        if self.bytes.get(stored_at..stored_at + CHECKSUM) == Some(&computed[..]) {
-            Ok(())
-        } else {
-            Err(Error::DamagedBlock { at: HEADER_LEN + start })
+    fn verify_first(&self, wanted: Range<usize>) -> Result<(), Error> {
+        if let Some(source) = self.fetch {
+            return source.fetch(wanted);
         }
+        let (index, start) = (wanted.start, wanted.start * BLOCK);
+        let block = &self.body[start..(start + BLOCK).min(self.body.len())];
+        let stored_at = self.header.checksums_of(wanted).start - HEADER_LEN;
+        self.header.check_blocks(index, block, self.bytes.get(stored_at..).unwrap_or_default())?;
+        self.verified.add(index);
+        Ok(())
     }
 }

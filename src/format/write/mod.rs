@@ -33,7 +33,9 @@ pub fn write(tree: &Tree, is_built: bool) -> Result<Vec<u8>, Error> {
     file.try_reserve_exact(room).map_err(|_| Error::Unreadable("not enough memory"))?;
     for blob in &blobs {
         file.resize(file.len().next_multiple_of(ALIGNMENT), 0);
-        file.extend_from_slice(blob.get().map_err(Error::Unreadable)?);
+        for piece in blob.pieces() {
+            file.extend_from_slice(&piece.map_err(Error::Unreadable)?);
+        }
     }
     fields.flags = if is_built { BUILT } else { 0 };
     seal(&mut file, fields);

@@ -1,26 +1,57 @@
+use std::os::unix::fs::FileExt;
+
 use super::*;
 use crate::bytes::Bytes;
+use crate::document::Document;
+use crate::format::{Error, Item};
 
-/// A mapped file and a mapped zip entry, each with the folder whose `source` holds it.
-fn mapped() -> [(Folder, Bytes); 2] {
+const CHANGED: &str = "overwritten or truncated";
+
+/// `content` as a mapped file and as a mapped zip entry, each with the folder whose `source` holds it.
+fn mapped_as(content: &[u8]) -> [(Folder, Bytes); 2] {
     let (plain, zipped) = (Folder::with(&[]), Folder::with(&[]));
-    plain.write("source", large_binary(1));
-    zipped.zip("source", &[("source", &large_binary(1))]);
+    plain.write("source", content);
+    zipped.zip("source", &[("source", content)]);
     [(plain, ""), (zipped, "source")].map(|(folder, mount)| {
         let bytes = folder.mounts(mount).read("source", MapPolicy::Binary, &NoHost).unwrap();
-        assert!(bytes.is_mapped() && bytes.get().is_ok());
+        assert!(bytes.is_mapped());
         (folder, bytes)
     })
 }
 
-/// Lets the next `get` look at the file.
-fn get_later(bytes: &Bytes) -> Result<&[u8], String> {
-    std::thread::sleep(mapping::CHECK_INTERVAL);
-    Ok(bytes.get()?)
+fn mapped() -> [(Folder, Bytes); 2] {
+    mapped_as(&large_binary(1))
+}
+
+/// A mapped file without checksums, last written long ago.
+fn mapped_raw() -> (Folder, Bytes) {
+    let folder = Folder::with(&[("source", &"a".repeat(LARGE))]);
+    open_to_write(&folder).set_modified(std::time::UNIX_EPOCH).unwrap();
+    let bytes = folder.mounts("").read("source", MapPolicy::Always, &NoHost).unwrap();
+    (folder, bytes)
+}
+
+fn whole(bytes: &Bytes) -> Result<Vec<u8>, String> {
+    Ok(bytes.read(0..bytes.len())?.into_owned())
 }
 
 fn open_to_write(folder: &Folder) -> fs::File {
     fs::File::options().write(true).open(folder.path("source")).unwrap()
+}
+
+const ROWS: usize = 600;
+
+fn row(letter: char, position: usize) -> String {
+    format!("{}{position}", letter.to_string().repeat(2000))
+}
+
+fn rows(letter: char) -> Vec<u8> {
+    binary(&format!("{:?}", (0..ROWS).map(|position| row(letter, position)).collect::<Vec<_>>()))
+}
+
+fn read_row<'a>(reader: &crate::format::Reader<'a>, position: usize) -> Result<&'a [u8], Error> {
+    let Item::Table(root) = reader.root()? else { panic!("the root is no table") };
+    Ok(reader.string(reader.table(root)?.values.get(reader, position)?)?.unwrap())
 }
 
 #[test]
@@ -42,37 +73,118 @@ fn truncating_is_an_error_that_stays() {
     for (folder, bytes) in mapped() {
         let content = fs::read(folder.path("source")).unwrap();
         folder.write("source", "");
-        assert_refused(get_later(&bytes), "overwritten or truncated");
+        assert_refused(whole(&bytes), CHANGED);
         folder.write("source", content);
-        assert_refused(get_later(&bytes), "overwritten or truncated");
+        assert_refused(whole(&bytes), CHANGED);
     }
 }
 
 #[test]
-fn reading_without_a_pause_does_not_put_off_the_check() {
-    for (folder, bytes) in mapped() {
-        let file = open_to_write(&folder);
-        assert!(get_later(&bytes).is_ok());
-        file.set_modified(std::time::UNIX_EPOCH).unwrap();
-        let changed = std::time::Instant::now();
-        while changed.elapsed() <= mapping::CHECK_INTERVAL {
-            let _ = bytes.get();
+fn a_change_in_the_middle_of_a_read_leaves_old_values_and_errors() {
+    let changes: [fn(&Folder, usize); 2] = [
+        |folder, _| open_to_write(folder).set_len(0).unwrap(),
+        |folder, start| open_to_write(folder).write_all_at(&rows('b'), start as u64).unwrap(),
+    ];
+    for change in changes {
+        for (folder, bytes) in mapped_as(&rows('a')) {
+            let content = fs::read(folder.path("source")).unwrap();
+            let document = Document::open(bytes).unwrap();
+            let guard = document.reader().unwrap();
+            let reader = guard.reader();
+            let held = read_row(&reader, 7).unwrap();
+            change(&folder, memchr::memmem::find(&content, b"\x89RES").unwrap());
+            assert_eq!(held, row('a', 7).as_bytes());
+            for position in 0..ROWS {
+                match read_row(&reader, position) {
+                    Ok(text) => assert_eq!(text, row('a', position).as_bytes()),
+                    Err(error) => assert!(error.to_string().contains(CHANGED), "{error}"),
+                }
+            }
+            assert!(read_row(&reader, 7).is_ok() && read_row(&reader, ROWS / 2).is_err());
         }
-        assert!(bytes.get().is_err());
     }
 }
 
 #[test]
-fn a_pause_between_reads_brings_the_check_forward() {
-    for (folder, bytes) in mapped() {
-        let file = open_to_write(&folder);
-        assert!(get_later(&bytes).is_ok());
-        let read = std::time::Instant::now();
-        file.set_modified(std::time::UNIX_EPOCH).unwrap();
-        // A sleep would outlast the whole interval.
-        while read.elapsed() <= mapping::LONGEST_PAUSE {}
-        assert!(bytes.get().is_err());
+fn damage_to_a_mapped_block_fails_only_what_lies_in_it() {
+    let mut file = rows('a');
+    let end_of_row = memchr::memmem::find(&file, b"a300").unwrap();
+    file[end_of_row - 1000] ^= 1;
+    let errors = |bytes: Bytes| {
+        let document = Document::open(bytes).unwrap();
+        let guard = document.reader().unwrap();
+        let errors: Vec<_> = (0..ROWS).map(|at| read_row(&guard.reader(), at).err()).collect();
+        (errors, document.verify_blocks().unwrap_err())
+    };
+    for (_folder, bytes) in mapped_as(&file) {
+        assert_eq!(errors(bytes), errors(file.clone().into()));
     }
+}
+
+#[test]
+fn any_part_of_a_mapped_file_reads_as_it_is() {
+    let content = rows('a');
+    for (_folder, bytes) in mapped_as(&content) {
+        for start in [0, 100, 1023, 1024, 70_001, content.len() - 3] {
+            for len in [0, 1, 1024, 5000, 40_000, 600_000] {
+                let expected = &content[start..content.len().min(start + len)];
+                assert!(bytes.read(start..start + len).unwrap() == expected, "{start} {len}");
+            }
+        }
+    }
+}
+
+#[test]
+fn one_changed_byte_in_a_raw_file_is_an_error() {
+    let names: &[_] = if cfg!(target_os = "linux") { &["source", "moved"] } else { &["source"] };
+    for name in names {
+        let (folder, bytes) = mapped_raw();
+        let file = open_to_write(&folder);
+        fs::rename(folder.path("source"), folder.path(name)).unwrap();
+        file.write_all_at(b"b", 70_000).unwrap();
+        assert_refused(bytes.read(70_000..70_001).map_err(String::from), CHANGED);
+        assert_refused(whole(&bytes), CHANGED);
+    }
+}
+
+#[test]
+fn a_raw_file_without_a_name_is_known_by_its_samples() {
+    let (folder, bytes) = mapped_raw();
+    let file = open_to_write(&folder);
+    fs::remove_file(folder.path("source")).unwrap();
+    assert!(whole(&bytes).is_ok());
+    file.write_all_at(&vec![b'b'; LARGE / 4], LARGE as u64 / 4).unwrap();
+    assert_refused(whole(&bytes), CHANGED);
+}
+
+#[test]
+fn linking_a_raw_file_is_no_change() {
+    let (folder, bytes) = mapped_raw();
+    fs::hard_link(folder.path("source"), folder.path("twin")).unwrap();
+    fs::remove_file(folder.path("twin")).unwrap();
+    assert!(whole(&bytes).is_ok());
+}
+
+#[test]
+fn the_copy_that_any_unix_can_make_fails_without_a_signal() {
+    let (folder, content) = (Folder::with(&[]), rows('a'));
+    folder.write("source", &content);
+    let file = fs::File::open(folder.path("source")).unwrap();
+    let map = mapping::FileMap::new(&file, 0, content.len()).unwrap();
+    let mut copy = vec![0; content.len() - 5];
+    assert!(map.copy_each(&mut [(5, &mut copy)]).is_ok() && copy == content[5..]);
+    open_to_write(&folder).set_len(500_000).unwrap();
+    assert!(matches!(map.copy_each(&mut [(5, &mut copy)]), Err(mapping::CopyError::Gone)));
+}
+
+#[test]
+fn a_write_while_a_file_is_being_read_is_noticed() {
+    let (folder, _) = mapped_raw();
+    let path = folder.path("source");
+    let file = file::OpenFile::open(&path).unwrap();
+    assert!(file.confirm_reads().is_ok());
+    open_to_write(&folder).write_all_at(b"b", 0).unwrap();
+    assert!(file.confirm_reads().is_err());
 }
 
 #[test]
@@ -84,7 +196,7 @@ fn copying_over_is_an_error_even_with_the_same_size_and_mtime() {
         content[start..start + bytes.len()].copy_from_slice(&large_binary(2));
         folder.write("source", content);
         open_to_write(&folder).set_modified(modified).unwrap();
-        assert_refused(get_later(&bytes), "overwritten or truncated");
+        assert_refused(whole(&bytes), CHANGED);
     }
 }
 
@@ -92,9 +204,9 @@ fn copying_over_is_an_error_even_with_the_same_size_and_mtime() {
 fn renaming_over_and_deleting_leave_the_old_bytes_readable() {
     for (folder, bytes) in mapped() {
         save(&folder.path("source"), b"new").unwrap();
-        assert!(get_later(&bytes).unwrap() == large_binary(1));
+        assert!(whole(&bytes).unwrap() == large_binary(1));
         fs::remove_file(folder.path("source")).unwrap();
-        assert!(get_later(&bytes).unwrap() == large_binary(1));
+        assert!(whole(&bytes).unwrap() == large_binary(1));
     }
 }
 
@@ -104,9 +216,9 @@ fn truncating_under_another_name_is_an_error() {
         for (folder, bytes) in mapped() {
             let file = open_to_write(&folder);
             fs::rename(folder.path("source"), folder.path("moved")).unwrap();
-            assert!(get_later(&bytes).is_ok());
+            assert!(whole(&bytes).is_ok());
             file.set_len(len).unwrap();
-            assert_refused(get_later(&bytes), "overwritten or truncated");
+            assert_refused(whole(&bytes), CHANGED);
         }
     }
 }

@@ -13,7 +13,7 @@ use super::*;
 
 fn text(mounts: &Mounts, name: &str, host: &dyn Host) -> Result<String, String> {
     let bytes = mounts.read(name, MapPolicy::Always, host)?;
-    Ok(String::from_utf8_lossy(bytes.get()?).into_owned())
+    Ok(String::from_utf8_lossy(&bytes.read(0..bytes.len())?).into_owned())
 }
 
 fn witness(mounts: &Mounts, name: &str, host: &dyn Host) -> Witness {
