@@ -5,6 +5,8 @@ use std::io::{self, Write};
 use std::ops::Range;
 use std::sync::Arc;
 
+use crate::fingerprint::Fingerprint;
+
 /// Blobs start on this boundary, in files and in memory.
 pub const ALIGNMENT: usize = 16;
 pub const NO_MEMORY: &str = "not enough memory";
@@ -26,6 +28,9 @@ pub trait Mapped: Send + Sync {
     fn check(&self) -> Result<(), &'static str>;
 
     fn address(&self) -> *const u8;
+
+    /// Equal for two mappings only if either can serve for the other.
+    fn fingerprint(&self) -> Fingerprint;
 }
 
 #[derive(Clone)]
@@ -140,6 +145,14 @@ impl Bytes {
             Backing::Mapped(file) => file.address(),
         };
         std::ptr::slice_from_raw_parts(start.wrapping_add(self.range.start), self.len())
+    }
+
+    /// Stands for the content, or for the version of a mapped file, which it does not read.
+    pub fn fingerprint(&self) -> Fingerprint {
+        match &self.backing {
+            Backing::Heap(bytes) => Fingerprint::of_bytes(&bytes[self.range.clone()]),
+            Backing::Mapped(file) => Fingerprint::of((file.fingerprint(), &self.range)),
+        }
     }
 
     pub fn len(&self) -> usize {

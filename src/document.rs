@@ -8,11 +8,36 @@ use crate::bytes::Bytes;
 use crate::format::{self, Error, HEADER_LEN, Header, Item, Reader, Tree, Verified};
 use crate::storage::{Cached, SealedBody, Shortcut, View};
 
-/// One thread's handle on the [`Contents`].
+/// For one thread at a time.
 pub struct Document {
     contents: Arc<Contents>,
     root_is_table: bool,
     shortcut: RefCell<Shortcut>,
+    /// Lets other Lua states find the contents while this lives.
+    _share: Option<Box<dyn Send>>,
+}
+
+/// A document in the form that threads share.
+pub struct Template {
+    contents: Arc<Contents>,
+    root_is_table: bool,
+}
+
+impl Template {
+    pub fn document(&self, share: impl Send + 'static) -> Document {
+        Document {
+            contents: Arc::clone(&self.contents),
+            root_is_table: self.root_is_table,
+            shortcut: RefCell::default(),
+            _share: Some(Box::new(share)),
+        }
+    }
+}
+
+impl From<Document> for Template {
+    fn from(document: Document) -> Self {
+        Self { contents: document.contents, root_is_table: document.root_is_table }
+    }
 }
 
 struct Contents {
@@ -76,8 +101,12 @@ impl Document {
     }
 
     fn new(contents: Contents) -> Result<Self, Error> {
-        let mut document =
-            Self { contents: contents.into(), root_is_table: false, shortcut: RefCell::default() };
+        let mut document = Self {
+            contents: contents.into(),
+            root_is_table: false,
+            shortcut: RefCell::default(),
+            _share: None,
+        };
         let root_is_table = matches!(document.reader()?.reader().root()?, Item::Table(_));
         document.root_is_table = root_is_table;
         Ok(document)

@@ -4,6 +4,7 @@
 mod binding;
 pub mod bytes;
 pub mod document;
+pub mod fingerprint;
 pub mod format;
 pub mod index;
 pub mod inspect;
@@ -13,6 +14,7 @@ mod panics;
 pub mod path;
 mod per_process;
 pub mod pool;
+mod registry;
 pub mod storage;
 pub mod suggest;
 pub mod syntax;

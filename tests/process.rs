@@ -100,6 +100,21 @@ fn threads_start_on_first_use_take_no_signals_and_are_joined() {
 }
 
 #[test]
+fn pools_share_their_threads_until_the_last_closes() {
+    passes_isolated("", |folder| {
+        let mut pools: Vec<_> = (0..50).map(|number| Pool::new(Some(number % 4))).collect();
+        pools.iter().for_each(|pool| submit(pool, folder, 0..20));
+        while let Some(pool) = pools.pop() {
+            // The first has no use for threads.
+            assert_eq!(worker_masks().len(), if pools.is_empty() { 0 } else { 3 });
+            if pools.len() % 3 == 0 {
+                assert_eq!(count_loads(&pool), 20);
+            }
+        }
+    });
+}
+
+#[test]
 fn a_forked_child_finishes_the_loads_in_flight_and_closes() {
     passes_isolated("", |folder| {
         let pool = Pool::new(Some(2));

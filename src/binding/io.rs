@@ -15,7 +15,7 @@ use super::convert::answer_store;
 use super::host::LuaHost;
 use super::names::os_path;
 use super::options::ReadOptions;
-use super::raw;
+use super::{raw, resident};
 use crate::load::{self, Options, Origin, Outcome};
 use crate::path;
 use crate::pool::{Poll, Pool};
@@ -41,9 +41,11 @@ impl UserData for LuaOrigin {
 
 pub fn add_functions(lua: &Lua, core: &Table) -> mlua::Result<()> {
     let new_io = |lua: &Lua, ()| {
-        raw::object(lua, Io { mounts: Mounts::new(vec![]).into(), pool: Pool::new(None) })
+        let pool = Pool::detachable(None, resident::stay_loaded);
+        raw::object(lua, Io { mounts: Mounts::new(vec![]).into(), pool })
     };
     core.set("new_io", lua.create_function(new_io)?)?;
+    core.set("refresh_mount", lua.create_function(refresh_mount)?)?;
     core.set("open_mount", lua.create_function(open_mount)?)
 }
 
@@ -51,16 +53,32 @@ fn utf8(text: &BString) -> Result<&str, String> {
     str::from_utf8(text).map_err(|_| format!("{}: must be UTF-8 text", path::printable(text)))
 }
 
-/// `open_mount(id, os_path or nil, root, at) -> mount`
+/// `open_mount(id, os_path or nil, root, at, is_snapshot) -> mount`
 fn open_mount(
     _: &Lua,
-    (id, source, root, at): (u32, Option<BString>, BString, BString),
+    (id, source, root, at, is_snapshot): (u32, Option<BString>, BString, BString, bool),
 ) -> mlua::Result<Answer<LuaMount>> {
     let open = || match source {
+        Some(source) if is_snapshot => {
+            Mount::snapshot(id, &os_path(source), utf8(&root)?, utf8(&at)?)
+        }
         Some(source) => Mount::open(id, &os_path(source), utf8(&root)?, utf8(&at)?),
         None => Mount::hosted(id, utf8(&root)?, utf8(&at)?),
     };
     Ok(Answer(open().map(|mount| LuaMount(mount.into()))))
+}
+
+/// `refresh_mount(snapshot) -> a new snapshot with the same id, the sorted names that differ`
+fn refresh_mount(
+    _: &Lua,
+    old: UserDataRef<LuaMount>,
+) -> mlua::Result<Answer<(LuaMount, Vec<String>)>> {
+    let refresh = || {
+        let new = old.0.refreshed().ok_or("the mount is no snapshot")??;
+        let names = new.differences(&old.0)?;
+        Ok((LuaMount(new.into()), names))
+    };
+    Ok(Answer(refresh()))
 }
 
 /// `origin, store`, or `origin, nil, message`.

@@ -14,6 +14,7 @@ mod options;
 mod pack;
 mod proxy;
 mod raw;
+mod resident;
 mod start;
 mod system;
 

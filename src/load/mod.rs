@@ -1,6 +1,7 @@
 //! From a name to a document: find the file, read it, parse it, and read its `$blob` files.
 
 mod origin;
+mod shared;
 mod source;
 mod steps;
 #[cfg(test)]
@@ -47,7 +48,8 @@ pub fn read_source(
     let mut origin = Origin::default();
     let source = steps::catching_panics(name, || {
         let file = source::locate(mounts, name, options, host)?;
-        let mut draft = source::Draft::parse(name, file, options, &mut origin)?;
+        let bytes = source::read_own(name, file, options, &mut origin)?;
+        let mut draft = source::Draft::parse(name, bytes, options)?;
         while draft.has_blob_to_locate() {
             draft.locate_blob(mounts, host)?;
         }

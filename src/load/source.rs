@@ -51,7 +51,7 @@ pub(super) fn locate(
 }
 
 /// Reads a file that is served as `syntax`, and adds it to `origin`.
-fn read(
+pub(super) fn read(
     file: Located,
     syntax: Syntax,
     options: &Options,
@@ -66,18 +66,23 @@ fn read(
     bytes
 }
 
+/// The bytes of the file that [`locate`] found.
+pub(super) fn read_own(
+    name: &str,
+    file: Option<Located>,
+    options: &Options,
+    origin: &mut Origin,
+) -> Result<Bytes, String> {
+    let syntax = syntax_of(name, options);
+    match file {
+        Some(file) => read(file, syntax, options, origin),
+        None => Ok(Vec::new().into()),
+    }
+}
+
 impl Draft {
-    pub fn parse(
-        name: &str,
-        file: Option<Located>,
-        options: &Options,
-        origin: &mut Origin,
-    ) -> Result<Self, String> {
+    pub fn parse(name: &str, bytes: Bytes, options: &Options) -> Result<Self, String> {
         let syntax = syntax_of(name, options);
-        let bytes = match file {
-            Some(file) => read(file, syntax, options, origin)?,
-            None => Vec::new().into(),
-        };
         let held_bytes = bytes.len();
         if format::starts_binary(&bytes).map_err(|cause| format!("{name}: {cause}"))? {
             let content = Content::Binary(bytes);

@@ -3,7 +3,8 @@
 
 use std::ops::ControlFlow;
 
-use super::source::{self, Content, Draft};
+use super::shared::{self, Stop};
+use super::source::{self, Draft};
 use super::{Options, Origin, Outcome};
 use crate::document::Document;
 use crate::panics;
@@ -66,22 +67,32 @@ impl Load {
 
     pub fn step(mut self: Box<Self>, host: &dyn Host) -> Progress {
         let Self { mounts, name, options, origin, next } = &mut *self;
-        let after = |draft: Draft| {
-            if draft.has_blob_to_locate() { Step::LocateBlob(draft) } else { Step::Open(draft) }
-        };
         let taken = catching_panics(name, || {
             *next = match std::mem::take(next) {
                 Step::Locate => Step::Parse(source::locate(mounts, name, options, host)?),
                 #[cfg(test)]
                 Step::Parse(_) if name == "panics" => panic!("on purpose"),
-                Step::Parse(file) => after(Draft::parse(name, file, options, origin)?),
+                Step::Parse(file) => {
+                    let bytes = source::read_own(name, file, options, origin)?;
+                    match shared::document(mounts, name, bytes, options, origin) {
+                        Ok(document) => {
+                            return accept(name, document, options).map(ControlFlow::Break);
+                        }
+                        Err(Stop::Failed(message)) => return Err(message),
+                        Err(Stop::NeedsHost(draft)) => Step::LocateBlob(*draft),
+                    }
+                }
                 Step::LocateBlob(mut draft) => {
                     draft.locate_blob(mounts, host)?;
-                    after(draft)
+                    if draft.has_blob_to_locate() {
+                        Step::LocateBlob(draft)
+                    } else {
+                        Step::Open(draft)
+                    }
                 }
                 Step::Open(draft) => {
-                    let source = draft.complete(name, options, origin)?;
-                    return open(name, source.content, options).map(ControlFlow::Break);
+                    let document = shared::open(name, draft, options, origin)?;
+                    return accept(name, document, options).map(ControlFlow::Break);
                 }
             };
             Ok(ControlFlow::Continue(()))
@@ -93,15 +104,10 @@ impl Load {
     }
 }
 
-fn open(name: &str, content: Content, options: &Options) -> Result<Document, String> {
-    let opened = match content {
-        Content::Tree(tree) => Document::from_tree(&tree),
-        Content::Binary(bytes) if options.verify && !bytes.is_mapped() => {
-            Document::open(bytes).and_then(|document| document.verify_blocks().map(|()| document))
-        }
-        Content::Binary(bytes) => Document::open(bytes),
-    };
-    let document = opened.map_err(|error| format!("{name}: {error}"))?;
+fn accept(name: &str, document: Document, options: &Options) -> Result<Document, String> {
+    if options.verify && !document.is_mapped() {
+        document.verify_blocks().map_err(|error| format!("{name}: {error}"))?;
+    }
     if document.root_is_table() { Ok(document) } else { Err(source::root_is_no_table(name)) }
 }
 

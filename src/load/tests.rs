@@ -123,3 +123,65 @@ fn a_panic_is_the_files_error() {
     let outcome = load(&Table::mounts(), "a.json", &Options::default(), &host);
     assert_refused(outcome.result, "a.json: internal error: ");
 }
+
+/// Where the first string of the root lies, which tells whether two documents are one.
+fn place_of(document: &Document) -> usize {
+    let guard = document.reader().unwrap();
+    let reader = guard.reader();
+    let Ok(crate::format::Item::Table(root)) = reader.root() else { panic!("no table") };
+    let key = reader.key_at(&reader.table(root).unwrap(), 0).unwrap();
+    let crate::format::Key::Str(text) = key else { panic!("no string") };
+    text.as_ptr().addr()
+}
+
+#[test]
+fn loads_on_many_threads_share_one_document() {
+    let folder = Folder::with(&[("a.json", r#"{"n": 9001}"#), ("b", "b")]);
+    folder.write("blob.json", r#"{"n": 9002, "b": {"$blob": "b"}}"#);
+    folder.write("small.res", binary(r#"{"n": 9003}"#));
+    for name in ["a.json", "blob.json", "small.res"] {
+        let open = || plain(&folder.mounts(""), name);
+        let outcomes = std::thread::scope(|scope| {
+            [(); 8].map(|()| scope.spawn(open)).map(|it| it.join().unwrap())
+        });
+        let documents = outcomes.each_ref().map(|outcome| outcome.result.as_ref().unwrap());
+        assert!(documents.iter().all(|own| place_of(own) == place_of(documents[0])));
+        assert!(outcomes.iter().all(|own| own.origin.names().eq(outcomes[0].origin.names())));
+    }
+}
+
+#[test]
+fn loads_share_one_mapping() {
+    let folder = Folder::with(&[]);
+    folder.write("a.res", large_binary(1));
+    let options = Options { map: true, ..Options::default() };
+    let open = || load(&folder.mounts(""), "a.res", &options, &NoHost).result.unwrap();
+    let (first, second) = (open(), open());
+    // The guard keeps the copy in place, even if another test fills the cache.
+    let is_shared = || first.reader().is_ok_and(|_held| place_of(&first) == place_of(&second));
+    assert!(is_shared() || is_shared());
+}
+
+#[test]
+fn a_held_document_is_not_given_for_other_bytes_options_or_blobs() {
+    let folder = Folder::with(&[("a.json", r#"{"n": 1, "b": {"$blob": "b"}}"#), ("b", "one")]);
+    let mounts = folder.mounts("");
+    let open = || plain(&mounts, "a.json").result;
+    let blob_of = |document: &Document| document.blob(0).unwrap().get().unwrap().to_vec();
+    let first = open().unwrap();
+
+    let as_raw = Options { syntax: Some(Syntax::Raw), ..Options::default() };
+    assert!(blob_of(&load(&mounts, "a.json", &as_raw, &NoHost).result.unwrap()).starts_with(b"{"));
+
+    folder.write("b", "two");
+    let second = open().unwrap();
+    assert_eq!([blob_of(&first), blob_of(&second)], [b"one", b"two"]);
+    assert_eq!(place_of(&open().unwrap()), place_of(&second));
+
+    std::fs::remove_file(folder.path("b")).unwrap();
+    assert_refused(open(), "$blob b: no such file");
+
+    folder.write("b", "one");
+    folder.write("a.json", r#"{"n": 2, "b": {"$blob": "b"}}"#);
+    assert_eq!([n_of(&first), n_of(&open().unwrap())], [1, 2]);
+}

@@ -12,7 +12,7 @@ use super::stand_in::StandIn;
 use super::{MOVE_OR_FORCE, Problems, Target, in_the_way};
 use crate::bytes::Bytes;
 use crate::format;
-use crate::storage::{MapPolicy, Mount, Mounts, NoHost, PACK_FOLDER};
+use crate::storage::{MapPolicy, Mount, Mounts, NoHost, PACK_FOLDER, PACK_UNFINISHED};
 
 const STAGED: &str = "staged";
 const LOCK: &str = "lock";
@@ -108,6 +108,12 @@ impl<'a> Folder<'a> {
 
     /// Makes the changes in the target, which is at `top` for the moment.
     fn apply(top: &Path, changes: &Changes<'_>) -> io::Result<()> {
+        // Keeps a snapshot from taking some old files and some new.
+        let marker = top.join(PACK_FOLDER).join(PACK_UNFINISHED);
+        match File::create_new(&marker) {
+            Err(error) if error.kind() != ErrorKind::AlreadyExists => return Err(error),
+            _ => {}
+        }
         for name in &changes.stale {
             fs::remove_file(top.join(name))?;
             folders_of(name).rev().all(|folder| fs::remove_dir(top.join(folder)).is_ok());
@@ -122,6 +128,7 @@ impl<'a> Folder<'a> {
                 fs::rename(top.join(&staged.0), &output)
             })?;
         }
+        fs::remove_file(marker)?;
         fs::rename(top.join(&changes.manifest.0), top.join(Manifest::name()))
     }
 

@@ -1,5 +1,6 @@
 //! Background loads. Workers never touch Lua: what needs the host waits for [`Pool::poll`].
 
+mod crew;
 mod parallel;
 mod queue;
 #[cfg(test)]
@@ -10,6 +11,7 @@ mod workers;
 use std::cell::{RefCell, RefMut};
 
 use ahash::AHashMap;
+use crew::StayLoaded;
 pub use parallel::parallel_map;
 use queue::{JobId, Lane};
 use workers::Workers;
@@ -17,7 +19,7 @@ use workers::Workers;
 use crate::load::{Load, Options, Outcome, Progress};
 use crate::storage::{Host, Mounts};
 
-/// For the Lua thread alone. Nothing is borrowed or locked while the host is called, so the host
+/// One manager's loads, for its Lua thread alone. Nothing is borrowed or locked while the host is called, so the host
 /// may use the pool in its turn.
 pub struct Pool {
     inner: RefCell<Inner>,
@@ -50,11 +52,16 @@ struct Request {
 impl Pool {
     /// Starts no thread yet. `None` goes by the number of cores; with 0, `poll` does the work.
     pub fn new(threads: Option<usize>) -> Self {
+        Self::detachable(threads, || false)
+    }
+
+    /// As [`new`](Self::new), but even the last pool to close need not wait for a long step.
+    pub fn detachable(threads: Option<usize>, stay_loaded: StayLoaded) -> Self {
         let inner = Inner {
             requests: AHashMap::new(),
             next_id: 0,
             process: std::process::id(),
-            workers: Workers::new(threads),
+            workers: Workers::new(threads, stay_loaded),
         };
         Self { inner: RefCell::new(inner) }
     }
@@ -159,7 +166,7 @@ impl Pool {
         inner.workers.lock().queue.count(Lane::Finished)
     }
 
-    /// Waits for the workers' current steps. Loads in flight carry on with the new threads.
+    /// How many threads may work for this pool at once. Loads in flight carry on.
     pub fn set_threads(&self, threads: Option<usize>) {
         let mut inner = self.inner();
         if threads != inner.workers.setting() {
@@ -168,11 +175,12 @@ impl Pool {
         }
     }
 
-    /// Cancels every load and joins every thread. The next `submit` starts them again.
+    /// Cancels every load, and ends the threads unless another pool uses them. The next `submit`
+    /// starts them again.
     pub fn close(&self) {
         let mut inner = self.inner();
         inner.requests.clear();
-        inner.workers = Workers::new(inner.workers.setting());
+        inner.workers = inner.workers.fresh();
     }
 
     /// In a forked child the threads are gone and their locks may be held for ever, so all that
@@ -182,7 +190,7 @@ impl Pool {
         let process = std::process::id();
         if inner.process != process {
             inner.process = process;
-            let fresh = Workers::new(inner.workers.setting());
+            let fresh = inner.workers.fresh();
             std::mem::forget(std::mem::replace(&mut inner.workers, fresh));
             for (&ticket, request) in &inner.requests {
                 request.enqueue(ticket, &inner.workers);

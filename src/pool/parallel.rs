@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc;
 
-use super::threads::{self, Threads};
+use super::threads;
 use crate::panics;
 
 /// `work` of every item, in the items' order. `progress(index, result)` is called on this thread as
@@ -26,16 +26,21 @@ pub fn parallel_map<T: Sync, R: Send>(
         results.push((index, result));
     };
     let cores = || std::thread::available_parallelism().ok().map(usize::from);
-    match Threads::start(threads::count(threads.or_else(cores)).min(items.len())) {
-        None => std::iter::from_fn(take_one).for_each(collect),
-        Some(threads) => threads.pool.in_place_scope(|scope| {
-            let (sender, receiver) = mpsc::channel();
-            scope.spawn_broadcast(move |_, _| {
-                while take_one().is_some_and(|ended| sender.send(ended).is_ok()) {}
-            });
-            receiver.iter().take(items.len()).for_each(&mut collect);
-        }),
-    }
+    std::thread::scope(|scope| {
+        let (sender, receiver) = mpsc::channel();
+        let start = |number| {
+            let sender = sender.clone();
+            let work = move || while take_one().is_some_and(|ended| sender.send(ended).is_ok()) {};
+            threads::start(number, |thread| thread.spawn_scoped(scope, work)).ok()
+        };
+        let count = threads::count(threads.or_else(cores)).min(items.len());
+        let handles: Vec<_> = (0..count).map_while(start).collect();
+        drop(sender);
+        // With no thread, all the work is left for this one.
+        receiver.into_iter().chain(std::iter::from_fn(take_one)).for_each(&mut collect);
+        // The scope alone would not wait for the threads to leave the library's code.
+        handles.into_iter().for_each(|handle| drop(handle.join()));
+    });
     results.sort_unstable_by_key(|&(index, _)| index);
     results.into_iter().map(|(_, result)| result).collect()
 }

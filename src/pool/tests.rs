@@ -75,6 +75,27 @@ fn a_panic_on_a_worker_fails_one_file_and_the_worker_goes_on() {
     assert_eq!(drain(&pool, &NoHost), [(2, 2)]);
 }
 
+/// A step that lasts until it is told to end.
+struct LongStep(std::sync::Barrier);
+
+impl crew::Task for LongStep {
+    fn step(&self) -> bool {
+        self.0.wait();
+        self.0.wait();
+        false
+    }
+}
+
+#[test]
+fn leaving_the_threads_does_not_wait_for_a_step() {
+    let member = crew::Member::join(1, || true).unwrap();
+    let step = std::sync::Arc::new(LongStep(std::sync::Barrier::new(2)));
+    member.add(step.clone());
+    step.0.wait();
+    drop(member);
+    step.0.wait();
+}
+
 #[test]
 fn a_poll_has_the_host_read_one_file_at_most() {
     let ((_, host), pool) = (numbered(), Pool::new(Some(2)));

@@ -1,8 +1,6 @@
-//! A rayon pool whose threads are joined when it is dropped and take none of the host's signals.
+//! How many threads to start, and how: with room for any parser, and none of the host's signals.
 
-use std::thread::{self, JoinHandle};
-
-use rayon::{ThreadPool, ThreadPoolBuilder};
+use std::thread;
 
 /// Room for the deepest nesting that any parser accepts. Untouched pages cost nothing.
 const STACK_SIZE: usize = 8 << 20;
@@ -18,45 +16,10 @@ pub fn count(setting: Option<usize>) -> usize {
     setting.unwrap_or_else(by_cores).min(MAX_COUNT)
 }
 
-pub struct Threads {
-    /// Dropped first, which tells the threads to end.
-    pub pool: ThreadPool,
-    _handles: Handles,
-}
-
-struct Handles(Vec<JoinHandle<()>>);
-
-impl Drop for Handles {
-    fn drop(&mut self) {
-        for handle in self.0.drain(..) {
-            // A thread that panicked has ended too.
-            let _ = handle.join();
-        }
-    }
-}
-
-impl Threads {
-    /// `None` if `count` is zero or the system refuses a thread.
-    pub fn start(count: usize) -> Option<Self> {
-        if count == 0 {
-            return None;
-        }
-        let mut handles = Handles(Vec::new());
-        let builder = ThreadPoolBuilder::new()
-            .num_threads(count)
-            // Without a handler rayon aborts the process.
-            .panic_handler(drop)
-            .spawn_handler(|worker| {
-                let name = format!("resource-io-{}", worker.index());
-                let thread = thread::Builder::new().name(name).stack_size(STACK_SIZE);
-                handles.0.push(thread.spawn(|| worker.run())?);
-                Ok(())
-            });
-        let pool = with_signals_blocked(|| builder.build()).ok()?;
-        // A starting thread takes process-wide locks, which a fork must not catch held.
-        pool.broadcast(|_| ());
-        Some(Self { pool, _handles: handles })
-    }
+/// Has `spawn` start the thread with this number.
+pub fn start<T>(number: usize, spawn: impl FnOnce(thread::Builder) -> T) -> T {
+    let builder = thread::Builder::new().name(format!("resource-io-{number}"));
+    with_signals_blocked(|| spawn(builder.stack_size(STACK_SIZE)))
 }
 
 /// Threads inherit the mask, so they are never without it. Faults stay open for crash reporters.

@@ -1,10 +1,12 @@
-//! The queue as threads share it, and the threads that drain it.
+//! The queue as threads share it, and this pool's turns on the threads.
 
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 
+use super::crew::{Member, StayLoaded, Task};
 use super::queue::{Lane, Queue};
-use super::threads::{self, Threads};
+use super::threads;
 use crate::load::Progress;
+use crate::per_process::lock;
 use crate::storage::NoHost;
 
 #[derive(Default)]
@@ -12,7 +14,8 @@ pub struct State {
     pub queue: Queue,
     /// The workers that are draining the queue, or about to.
     busy: usize,
-    is_stopping: bool,
+    /// How many there may be.
+    limit: usize,
 }
 
 #[derive(Default)]
@@ -22,29 +25,26 @@ struct Shared {
     moved: Condvar,
 }
 
-impl Shared {
-    fn lock(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    /// One step at a time, so that cancelling and a change of priority take effect between steps.
-    fn drain(&self) {
-        let mut state = self.lock();
-        while !state.is_stopping
+impl Task for Shared {
+    /// One step of one load, so that cancelling and a change of priority take effect between steps.
+    fn step(&self) -> bool {
+        let mut state = lock(&self.state);
+        if state.busy <= state.limit
             && let Some(id) = state.queue.first(&[Lane::Worker])
             && let Some(Progress::Pending(load)) = state.queue.check_out(id)
         {
             drop(state);
             let progress = load.step(&NoHost);
             let is_for_lua = !matches!(&progress, Progress::Pending(load) if !load.needs_host());
-            state = self.lock();
-            state.queue.check_in(id, progress);
+            lock(&self.state).queue.check_in(id, progress);
             if is_for_lua {
                 self.moved.notify_all();
             }
+            return true;
         }
         state.busy -= 1;
         self.moved.notify_all();
+        false
     }
 }
 
@@ -52,13 +52,19 @@ impl Shared {
 pub struct Workers {
     shared: Arc<Shared>,
     setting: Option<usize>,
+    stay_loaded: StayLoaded,
     /// `None` until first needed; then `Some(None)` if the Lua thread must do the work.
-    threads: Option<Option<Threads>>,
+    member: Option<Option<Member>>,
 }
 
 impl Workers {
-    pub fn new(setting: Option<usize>) -> Self {
-        Self { shared: Arc::default(), setting, threads: None }
+    pub fn new(setting: Option<usize>, stay_loaded: StayLoaded) -> Self {
+        Self { shared: Arc::default(), setting, stay_loaded, member: None }
+    }
+
+    /// With the same settings, and no jobs.
+    pub fn fresh(&self) -> Self {
+        Self::new(self.setting, self.stay_loaded)
     }
 
     pub fn setting(&self) -> Option<usize> {
@@ -66,23 +72,20 @@ impl Workers {
     }
 
     pub fn lock(&self) -> MutexGuard<'_, State> {
-        self.shared.lock()
+        lock(&self.shared.state)
     }
 
     /// Starts the threads if need be, sets idle ones to work, and returns how many there are.
     pub fn wake(&mut self) -> usize {
-        let start = || Threads::start(threads::count(self.setting));
-        let Some(threads) = self.threads.get_or_insert_with(start) else { return 0 };
-        let count = threads.pool.current_num_threads();
-        let mut state = self.shared.lock();
-        let wanted = (count - state.busy).min(state.queue.count(Lane::Worker));
+        let join = || Member::join(threads::count(self.setting), self.stay_loaded);
+        let Some(member) = self.member.get_or_insert_with(join) else { return 0 };
+        let mut state = lock(&self.shared.state);
+        state.limit = member.threads;
+        let wanted = state.limit.saturating_sub(state.busy).min(state.queue.count(Lane::Worker));
         state.busy += wanted;
         drop(state);
-        for _ in 0..wanted {
-            let shared = Arc::clone(&self.shared);
-            threads.pool.spawn(move || shared.drain());
-        }
-        count
+        (0..wanted).for_each(|_| member.add(self.shared.clone()));
+        member.threads
     }
 
     /// Blocks until `look` finds something, or no worker is left that could change its answer.
@@ -97,17 +100,18 @@ impl Workers {
         }
     }
 
-    /// Joins the threads after their current steps. The jobs stay, for the next [`Self::wake`].
+    /// Starts no further step. The jobs stay, for the next [`Self::wake`].
     pub fn reset(&mut self, setting: Option<usize>) {
-        self.lock().is_stopping = true;
-        self.threads = None;
-        self.lock().is_stopping = false;
+        self.lock().limit = 0;
+        self.member = None;
         self.setting = setting;
     }
 }
 
 impl Drop for Workers {
     fn drop(&mut self) {
+        // A step that is under way keeps the state alive, and need not keep the other jobs.
+        let _jobs = std::mem::take(&mut self.lock().queue);
         self.reset(None);
     }
 }

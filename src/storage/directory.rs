@@ -80,12 +80,12 @@ impl Directory {
             || doubt.is_some_and(|doubt| doubt.finds_change(|| hash_start(doubt.len)))
     }
 
-    fn stamp(&self, name: &str) -> Option<Stamp> {
+    pub fn stamp(&self, name: &str) -> Option<Stamp> {
         fs::metadata(self.top.join(name)).ok().as_ref().map(Stamp::of)
     }
 
     /// The path of `name`, unless a link takes it out of the mount.
-    fn resolve(&self, name: &str) -> io::Result<PathBuf> {
+    pub fn resolve(&self, name: &str) -> io::Result<PathBuf> {
         let mut path = self.top.clone();
         for part in name.split_terminator('/') {
             path.push(part);

@@ -1,17 +1,21 @@
 //! An open regular file, and the choice between reading and mapping it.
 
+use std::cell::Cell;
 use std::fs::{self, File};
 use std::io::{self, Read, Seek, SeekFrom};
 use std::ops::Range;
 use std::path::Path;
+use std::time::Instant;
 
 use super::stamp::Stamp;
+use crate::bytes::Bytes;
+use crate::fingerprint::Fingerprint;
 use crate::format::{self, HEADER_LEN};
 
 /// Up to this size, reading beats mapping.
 pub const MAX_READ_SIZE: u64 = 1 << 20;
 
-const CHANGED: &str = "the file changed while it was being read";
+pub const CHANGED: &str = "the file changed while it was being read";
 
 /// Which large files are mapped. Small ones are always read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,8 +27,50 @@ pub enum MapPolicy {
     Always,
 }
 
+pub enum Handle {
+    System(File),
+    /// The file as a snapshot keeps it.
+    Pinned {
+        bytes: Bytes,
+        fingerprint: Fingerprint,
+        position: Cell<u64>,
+    },
+}
+
+impl Read for &Handle {
+    fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
+        match *self {
+            Handle::System(file) => (&*file).read(out),
+            Handle::Pinned { bytes, position, .. } => {
+                let at = position.get().min(bytes.len() as u64) as usize;
+                let len = out.len().min(bytes.len() - at);
+                bytes.read_into(at, &mut out[..len]).map_err(io::Error::other)?;
+                position.update(|at| at + len as u64);
+                Ok(len)
+            }
+        }
+    }
+}
+
+impl Seek for &Handle {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        match *self {
+            Handle::System(file) => (&*file).seek(to),
+            Handle::Pinned { bytes, position, .. } => {
+                let at = match to {
+                    SeekFrom::Start(at) => Some(at),
+                    SeekFrom::End(by) => (bytes.len() as u64).checked_add_signed(by),
+                    SeekFrom::Current(by) => position.get().checked_add_signed(by),
+                };
+                position.set(at.ok_or(io::ErrorKind::InvalidInput)?);
+                Ok(position.get())
+            }
+        }
+    }
+}
+
 pub struct OpenFile<'a> {
-    pub file: File,
+    pub file: Handle,
     pub path: &'a Path,
     /// Taken before any read, so that a write during the read shows as a change.
     pub stamp: Stamp,
@@ -44,13 +90,32 @@ impl<'a> OpenFile<'a> {
         let file = options.read(true).open(path)?;
         let metadata = file.metadata()?;
         require_regular(&metadata)?;
-        Ok(Self { file, path, stamp: Stamp::of(&metadata) })
+        Ok(Self { file: Handle::System(file), path, stamp: Stamp::of(&metadata) })
+    }
+
+    /// See [`Stamp::ambiguous_until`].
+    pub fn ambiguous_until(&self) -> Option<Instant> {
+        self.stamp.ambiguous_until().filter(|_| matches!(self.file, Handle::System(_)))
+    }
+
+    /// Stands for this version of this file, if that can be told without reading it.
+    pub fn fingerprint(&self) -> Option<Fingerprint> {
+        let content = match self.file {
+            Handle::System(_) if !self.stamp.is_conclusive() => return None,
+            Handle::System(_) => None,
+            Handle::Pinned { fingerprint, .. } => Some(fingerprint),
+        };
+        Some(Fingerprint::of((self.path, self.stamp, content)))
     }
 
     pub fn read(&self, range: Range<u64>) -> io::Result<Vec<u8>> {
         (&self.file).seek(SeekFrom::Start(range.start))?;
         let len = range.end - range.start;
-        let content = read_up_to(&self.file, len)?;
+        let content = match &self.file {
+            // Only a `File` itself fills a vector without clearing it first.
+            Handle::System(file) => read_up_to(file, len)?,
+            pinned => read_up_to(pinned, len)?,
+        };
         if content.len() as u64 == len { Ok(content) } else { Err(io::Error::other(CHANGED)) }
     }
 
@@ -64,7 +129,8 @@ impl<'a> OpenFile<'a> {
 
     /// Fails if the file was written since it was opened: the reads may then be of two versions.
     pub fn confirm_reads(&self) -> io::Result<()> {
-        let is_unwritten = Stamp::of(&self.file.metadata()?).is_unwritten_since(&self.stamp);
+        let Handle::System(file) = &self.file else { return Ok(()) };
+        let is_unwritten = Stamp::of(&file.metadata()?).is_unwritten_since(&self.stamp);
         if is_unwritten { Ok(()) } else { Err(io::Error::other(CHANGED)) }
     }
 

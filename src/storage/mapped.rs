@@ -1,5 +1,6 @@
 //! A mapped file of any kind, which tells by its size, its time and samples that it has changed.
 
+use std::fs::File;
 use std::io;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -7,10 +8,12 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::cache::{Cached, Original};
-use super::file::OpenFile;
+use super::file::{Handle, OpenFile};
 use super::mapping::{CopyError, FileMap, MAX_PARTS};
 use super::stamp::Stamp;
+use super::version::hash;
 use crate::bytes::{Bytes, Mapped, Part};
+use crate::fingerprint::Fingerprint;
 use crate::format::{self, BLOCK, Error};
 
 /// The first sample holds a binary file's whole header.
@@ -29,18 +32,54 @@ struct MappedFile {
     stamp: Stamp,
     /// By offset, from the very start to the very end.
     samples: Vec<(usize, Sample)>,
-    has_changed: AtomicBool,
+    /// For each block, if they were asked for.
+    checksums: Option<Vec<u64>>,
+    /// Set only where nothing else could tell: the file can lose its name, and its stamp with it.
+    has_changed: Option<AtomicBool>,
+    fingerprint: Fingerprint,
 }
 
 /// Maps `range` of `file`, which must be longer than a sample.
 pub fn map(file: &OpenFile<'_>, range: Range<u64>) -> io::Result<Bytes> {
-    let file = MappedFile::new(file, range)?;
-    let whole = 0..file.len();
-    Ok(Bytes::mapped(Arc::new(Cached::new(file)), whole))
+    map_as(file, range, false)
+}
+
+/// Maps all of `file`. One that has no checksums of its own is read once, to make some.
+pub fn map_with_checksums(file: &OpenFile<'_>) -> io::Result<Bytes> {
+    map_as(file, 0..file.stamp.len, true)
+}
+
+fn map_as(file: &OpenFile<'_>, range: Range<u64>, wants_checksums: bool) -> io::Result<Bytes> {
+    match &file.file {
+        Handle::System(handle) => {
+            let file = MappedFile::new(file, handle, range, wants_checksums)?;
+            let whole = 0..file.len();
+            Ok(Bytes::mapped(Arc::new(Cached::new(file)), whole))
+        }
+        Handle::Pinned { bytes, .. } => {
+            let part = bytes.slice(range.start as usize..range.end as usize);
+            part.ok_or_else(|| io::ErrorKind::UnexpectedEof.into())
+        }
+    }
+}
+
+fn checksums_of(file: &OpenFile<'_>, range: Range<u64>) -> io::Result<Vec<u64>> {
+    let (mut checksums, mut buffer) = (Vec::new(), vec![0; 64 * BLOCK]);
+    for start in range.clone().step_by(buffer.len()) {
+        buffer.truncate(usize::try_from(range.end - start).unwrap_or(usize::MAX));
+        file.read_into(start, &mut buffer)?;
+        checksums.extend(buffer.chunks(BLOCK).map(hash));
+    }
+    Ok(checksums)
 }
 
 impl MappedFile {
-    fn new(file: &OpenFile<'_>, range: Range<u64>) -> io::Result<Self> {
+    fn new(
+        file: &OpenFile<'_>,
+        handle: &File,
+        range: Range<u64>,
+        wants_checksums: bool,
+    ) -> io::Result<Self> {
         let len = usize::try_from(range.end - range.start).map_err(io::Error::other)?;
         let sample = |at: usize| -> io::Result<(usize, Sample)> {
             let mut sample = [0; SAMPLE_LEN];
@@ -49,19 +88,25 @@ impl MappedFile {
         };
         let mut samples = vec![sample(0)?];
         // A binary file's header holds a hash of the rest.
-        if !format::is_binary(&samples[0].1) {
+        let is_binary = format::is_binary(&samples[0].1);
+        if !is_binary {
             for step in 1..MAX_PARTS - 1 {
                 samples.push(sample(len / MAX_PARTS * step)?);
             }
         }
         samples.push(sample(len - SAMPLE_LEN)?);
-        Ok(Self {
-            map: FileMap::new(&file.file, range.start, len)?,
-            path: std::path::absolute(file.path)?,
-            stamp: file.stamp,
-            samples,
-            has_changed: AtomicBool::new(false),
-        })
+        let checksums = (wants_checksums && !is_binary).then(|| checksums_of(file, range.clone()));
+        let checksums = checksums.transpose()?;
+        let (path, stamp) = (std::path::absolute(file.path)?, file.stamp);
+        let relies_on_stamp = !is_binary && checksums.is_none();
+        let fingerprint = Fingerprint::of((
+            (&path, stamp.identity, stamp.len, stamp.modified),
+            (&range, &samples, &checksums),
+            relies_on_stamp.then(|| (stamp, stamp.is_conclusive())),
+        ));
+        let map = FileMap::new(handle, range.start, len)?;
+        let has_changed = relies_on_stamp.then(AtomicBool::default);
+        Ok(Self { map, path, stamp, samples, checksums, has_changed, fingerprint })
     }
 
     fn copy(&self, parts: &mut [Part<'_>]) -> Result<(), &'static str> {
@@ -71,13 +116,12 @@ impl MappedFile {
         })
     }
 
-    /// A change is remembered, since its traces may go: the file can lose its name, for one.
     fn check(&self) -> Result<(), &'static str> {
-        if self.has_changed.load(Ordering::Relaxed)
+        if self.has_changed.as_ref().is_some_and(|flag| flag.load(Ordering::Relaxed))
             || self.stamp_now().is_some_and(|now| !now.is_unwritten_since(&self.stamp))
             || !self.has_same_samples()?
         {
-            self.has_changed.store(true, Ordering::Relaxed);
+            self.has_changed.iter().for_each(|flag| flag.store(true, Ordering::Relaxed));
             return Err(CHANGED);
         }
         Ok(())
@@ -104,10 +148,15 @@ impl Original for MappedFile {
         self.map.len()
     }
 
-    /// A write moves the file's time before it changes a byte, so the check comes after the copy.
     fn read_blocks(&self, first: usize, out: &mut [u8]) -> Result<(), Error> {
-        let read = self.copy(&mut [(first * BLOCK, out)]).and_then(|()| self.check());
-        read.map_err(Error::Unreadable)
+        self.copy(&mut [(first * BLOCK, out)]).map_err(Error::Unreadable)?;
+        let Some(checksums) = &self.checksums else {
+            // A write moves the file's time before it changes a byte, so this comes after the copy.
+            return self.check().map_err(Error::Unreadable);
+        };
+        let is_same =
+            out.chunks(BLOCK).zip(&checksums[first..]).all(|(own, &sum)| hash(own) == sum);
+        if is_same { Ok(()) } else { Err(Error::Unreadable(CHANGED)) }
     }
 }
 
@@ -131,5 +180,9 @@ impl Mapped for Cached<MappedFile> {
 
     fn address(&self) -> *const u8 {
         self.original.map.address()
+    }
+
+    fn fingerprint(&self) -> Fingerprint {
+        self.original.fingerprint
     }
 }

@@ -1,16 +1,20 @@
 //! One source of files, and where its names appear.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::directory::Directory;
 use super::file::MapPolicy;
-use super::hosted::{Host, Hosted};
+use super::hosted::{Host, Hosted, NoHost};
+use super::snapshot::Snapshot;
 use super::version::{Reading, Version};
 use super::zip::Zip;
+use crate::fingerprint::Fingerprint;
 use crate::path::{join, normalize_folder, strip_folder};
 
 /// Where `pack` keeps its manifest, in a folder or a zip. No list shows what is in it.
 pub const PACK_FOLDER: &str = ".resource-pack";
+/// A file in there while `pack` has replaced some of a folder's files, and not yet all.
+pub const PACK_UNFINISHED: &str = "unfinished";
 
 pub struct Mount {
     id: u32,
@@ -19,10 +23,13 @@ pub struct Mount {
     root: String,
     /// The folder in which its names appear.
     at: String,
+    /// For a snapshot, the folder or zip that it was taken of.
+    taken_of: Option<PathBuf>,
 }
 
 enum Source {
     Directory(Directory),
+    Snapshot(Snapshot),
     Zip(Zip),
     Hosted,
 }
@@ -31,12 +38,56 @@ impl Mount {
     /// Mounts a folder, or a zip whatever its name and whatever comes before it in its file. `id`
     /// tells this mount from all others that its manager has had.
     pub fn open(id: u32, os_path: &Path, root: &str, at: &str) -> Result<Self, String> {
-        let refuse = |cause: String| format!("{}: cannot be mounted: {cause}", os_path.display());
+        Self::open_with(id, os_path, root, at, Zip::open)
+    }
+
+    /// As [`open`](Self::open), but it serves the files as they are now, whatever replaces them.
+    pub fn snapshot(id: u32, os_path: &Path, root: &str, at: &str) -> Result<Self, String> {
+        let refuse = |cause: String| refusal(os_path, &cause);
+        let mut mount = Self::open_with(id, os_path, root, at, Zip::snapshot)?;
+        if let Source::Directory(directory) = &mount.source {
+            mount.source =
+                Source::Snapshot(Snapshot::take(directory, &mount.root).map_err(refuse)?);
+        }
+        mount.taken_of = Some(std::path::absolute(os_path).map_err(|it| refuse(it.to_string()))?);
+        Ok(mount)
+    }
+
+    /// A new snapshot to take this one's place, or `None` if this is no snapshot.
+    pub fn refreshed(&self) -> Option<Result<Self, String>> {
+        Some(Self::snapshot(self.id, self.taken_of.as_ref()?, &self.root, &self.at))
+    }
+
+    /// The sorted names that two snapshots of one source do not serve alike.
+    pub fn differences(&self, other: &Self) -> Result<Vec<String>, String> {
+        let mut names = [self.list("", &NoHost)?, other.list("", &NoHost)?].concat();
+        names.sort_unstable();
+        names.dedup();
+        names.retain(|name| self.fingerprint(name) != other.fingerprint(name));
+        Ok(names)
+    }
+
+    fn fingerprint(&self, name: &str) -> Option<Fingerprint> {
+        match &self.source {
+            Source::Snapshot(snapshot) => snapshot.fingerprint(&self.own_name(name)?),
+            Source::Zip(zip) => zip.content(&self.own_name(name)?).map(Fingerprint::of),
+            Source::Directory(_) | Source::Hosted => None,
+        }
+    }
+
+    fn open_with(
+        id: u32,
+        os_path: &Path,
+        root: &str,
+        at: &str,
+        open_zip: fn(PathBuf) -> std::io::Result<Zip>,
+    ) -> Result<Self, String> {
+        let refuse = |cause: String| refusal(os_path, &cause);
         let source = std::path::absolute(os_path).and_then(|path| {
             if std::fs::metadata(&path)?.is_dir() {
                 Ok(Source::Directory(Directory::new(path)))
             } else {
-                Zip::open(path).map(Source::Zip)
+                open_zip(path).map(Source::Zip)
             }
         });
         let source = source.map_err(|error| refuse(error.to_string()))?;
@@ -47,7 +98,7 @@ impl Mount {
                     directory.has_folder(&mount.root).map_err(|error| refuse(error.to_string()))?
                 }
                 Source::Zip(zip) => !zip.list(&mount.root)?.is_empty(),
-                Source::Hosted => true,
+                Source::Snapshot(_) | Source::Hosted => true,
             };
         if let Source::Directory(directory) = &mut mount.source {
             directory.confine(&mount.root);
@@ -63,11 +114,12 @@ impl Mount {
     /// What stands in while nothing is mounted. It follows the process as that changes folder.
     pub(super) fn current_directory() -> Self {
         let source = Source::Directory(Directory::new(".".into()));
-        Self { id: u32::MAX, source, root: String::new(), at: String::new() }
+        Self { id: u32::MAX, source, root: String::new(), at: String::new(), taken_of: None }
     }
 
     fn new(id: u32, source: Source, root: &str, at: &str) -> Result<Self, String> {
-        Ok(Self { id, source, root: normalize_folder(root)?, at: normalize_folder(at)? })
+        let (root, at) = (normalize_folder(root)?, normalize_folder(at)?);
+        Ok(Self { id, source, root, at, taken_of: None })
     }
 
     pub fn id(&self) -> u32 {
@@ -87,6 +139,7 @@ impl Mount {
     pub(super) fn holds(&self, own_name: &str, host: &dyn Host, polling: bool) -> bool {
         match &self.source {
             Source::Directory(directory) => directory.holds(own_name),
+            Source::Snapshot(snapshot) => snapshot.holds(own_name),
             Source::Zip(zip) => zip.holds(own_name),
             Source::Hosted => self.through(host).holds(own_name, polling),
         }
@@ -96,6 +149,7 @@ impl Mount {
     pub(super) fn read(&self, own_name: &str, map: MapPolicy, host: &dyn Host) -> Option<Reading> {
         match &self.source {
             Source::Directory(directory) => Some(directory.read(own_name, map)),
+            Source::Snapshot(snapshot) => snapshot.read(own_name, map),
             Source::Zip(zip) => Some(zip.read(own_name, map)),
             Source::Hosted => self.through(host).read(own_name),
         }
@@ -111,6 +165,9 @@ impl Mount {
         match (&self.source, version) {
             (Source::Directory(directory), Version::File { stamp, doubt }) => {
                 directory.changed(own_name, *stamp, doubt.as_ref())
+            }
+            (Source::Snapshot(snapshot), Version::Pinned(fingerprint)) => {
+                snapshot.fingerprint(own_name) != Some(*fingerprint)
             }
             (Source::Zip(zip), Version::Entry { content, tied_to }) => {
                 zip.changed(own_name, *content, *tied_to)
@@ -131,6 +188,7 @@ impl Mount {
         };
         let own_names = match &self.source {
             Source::Directory(directory) => directory.list(&own_folder),
+            Source::Snapshot(snapshot) => Ok(snapshot.list(&own_folder)),
             Source::Zip(zip) => zip.list(&own_folder),
             Source::Hosted => self.through(host).list(&own_folder),
         }?;
@@ -159,4 +217,8 @@ impl Mount {
     fn through<'a>(&self, host: &'a dyn Host) -> Hosted<'a> {
         Hosted { host, id: self.id }
     }
+}
+
+fn refusal(os_path: &Path, cause: &str) -> String {
+    format!("{}: cannot be mounted: {cause}", os_path.display())
 }

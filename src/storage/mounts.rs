@@ -7,6 +7,7 @@ use super::hosted::{Host, NoHost};
 use super::mount::Mount;
 use super::version::{Reading, Version};
 use crate::bytes::Bytes;
+use crate::fingerprint::Fingerprint;
 use crate::{path, suggest};
 
 /// The mounts at one moment. Cloning is cheap.
@@ -36,6 +37,8 @@ pub struct Witness {
     name: String,
     found: Option<(u32, Version)>,
     pub is_empty: bool,
+    /// Of the bytes, if there were any.
+    pub fingerprint: Option<Fingerprint>,
 }
 
 impl Mounts {
@@ -162,7 +165,9 @@ impl Located {
             Err(cause) => (Err(cause), None),
         };
         let is_empty = bytes.as_ref().is_ok_and(Bytes::is_empty);
-        (bytes.map_err(|cause| format!("{name}: {cause}")), Witness { name, found, is_empty })
+        let fingerprint = bytes.as_ref().ok().map(Bytes::fingerprint);
+        let bytes = bytes.map_err(|cause| format!("{name}: {cause}"));
+        (bytes, Witness { name, found, is_empty, fingerprint })
     }
 }
 

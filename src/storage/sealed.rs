@@ -2,6 +2,7 @@
 
 use super::cache::{Cached, Original};
 use crate::bytes::{Bytes, Mapped, Part};
+use crate::fingerprint::Fingerprint;
 use crate::format::{BLOCK, Error, HEADER_LEN, Header};
 
 pub struct SealedBody {
@@ -41,5 +42,9 @@ impl Mapped for Cached<SealedBody> {
 
     fn address(&self) -> *const u8 {
         self.original.file.place().cast::<u8>().wrapping_add(HEADER_LEN)
+    }
+
+    fn fingerprint(&self) -> Fingerprint {
+        Fingerprint::of((self.original.file.fingerprint(), HEADER_LEN))
     }
 }

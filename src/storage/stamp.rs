@@ -8,7 +8,7 @@ const FINE_TICK: Duration = Duration::from_millis(50);
 /// The same for those that do not. FAT counts in twos.
 const COARSE_TICK: Duration = Duration::from_millis(2500);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Stamp {
     pub len: u64,
     /// Since the Unix epoch.
@@ -37,6 +37,11 @@ impl Stamp {
     /// Unlike `==`, it lets a new link, name or owner pass.
     pub fn is_unwritten_since(&self, earlier: &Self) -> bool {
         (self.len, self.modified) == (earlier.len, earlier.modified)
+    }
+
+    /// Whether any other content, at the same path, is sure to have another stamp.
+    pub fn is_conclusive(&self) -> bool {
+        self.identity.is_some() && self.ambiguous_until().is_none()
     }
 
     /// See [`ambiguous_until`].

@@ -7,6 +7,7 @@ use twox_hash::XxHash3_64;
 
 use super::stamp::Stamp;
 use crate::bytes::Bytes;
+use crate::fingerprint::Fingerprint;
 
 /// One attempt to read a file that a mount holds. An error is only the cause, without the name.
 pub struct Reading {
@@ -26,6 +27,8 @@ pub enum Version {
         content: Option<(u32, u64)>,
         tied_to: Option<Stamp>,
     },
+    /// In a snapshot of a folder.
+    Pinned(Fingerprint),
     Hosted {
         mtime: Option<f64>,
         hash: Option<u64>,

@@ -1,8 +1,9 @@
 //! A zip as a mount. It is opened for each read, and indexed again when it has been replaced.
+//! A snapshot of one reads from its pinned bytes instead.
 
 use std::collections::BTreeMap;
 use std::io::{self, BufReader, Read};
-use std::ops::{Bound, Range};
+use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::{Arc, RwLock};
 use std::time::Instant;
@@ -12,10 +13,13 @@ use zip::{CompressionMethod, ZipArchive, ZipReadOptions};
 
 use super::file::{MAX_READ_SIZE, MapPolicy, OpenFile, read_up_to};
 use super::mapped;
+use super::pinned::Pinned;
+use super::snapshot::names_below;
 use super::stamp::Stamp;
 use super::version::{Reading, Version};
 use crate::bytes::{ALIGNMENT, Bytes};
 use crate::path;
+use crate::registry::{Registry, Shared};
 
 /// An entry that expands more times than this is dense.
 const MAX_RATIO: u64 = 100;
@@ -27,10 +31,13 @@ pub fn is_dense(size: u64, compressed: u64) -> bool {
     size > compressed.saturating_mul(MAX_RATIO)
 }
 
+static INDEXES: Registry<Index> = Registry::new();
+
 pub struct Zip {
     path: PathBuf,
+    pinned: Option<Shared<Pinned>>,
     /// Only ever tried, never waited for: in a forked child its holder may no longer exist.
-    latest: RwLock<Arc<Index>>,
+    latest: RwLock<Shared<Index>>,
 }
 
 struct Index {
@@ -44,8 +51,23 @@ struct Index {
 
 impl Zip {
     pub fn open(path: PathBuf) -> io::Result<Self> {
-        let index = Index::read(&OpenFile::open(&path)?)?;
-        Ok(Self { path, latest: RwLock::new(Arc::new(index)) })
+        let index = Index::of(&OpenFile::open(&path)?, None)?;
+        Ok(Self { path, pinned: None, latest: RwLock::new(index) })
+    }
+
+    /// The zip as it is now.
+    pub fn snapshot(path: PathBuf) -> io::Result<Self> {
+        let pin = || Pinned::of(&path, Stamp::of(&std::fs::metadata(&path)?));
+        // It may be replaced between the look and the opening.
+        let pinned = pin().or_else(|_| pin()).or_else(|_| pin())?;
+        let index = Index::of(&pinned.open(&path), None)?;
+        Ok(Self { path, pinned: Some(pinned), latest: RwLock::new(index) })
+    }
+
+    fn file(&self) -> io::Result<OpenFile<'_>> {
+        self.pinned
+            .as_ref()
+            .map_or_else(|| OpenFile::open(&self.path), |it| Ok(it.open(&self.path)))
     }
 
     /// A zip that has become unreadable still holds the names it had. They fail, where falling
@@ -57,7 +79,7 @@ impl Zip {
 
     pub fn read(&self, name: &str, policy: MapPolicy) -> Reading {
         let (mut content, mut tied_to) = (None, None);
-        let bytes = OpenFile::open(&self.path).and_then(|file| {
+        let bytes = self.file().and_then(|file| {
             let index = self.index_of(&file)?;
             content = index.content(name);
             let bytes = index.read_entry(&file, name, policy);
@@ -77,43 +99,57 @@ impl Zip {
 
     pub fn list(&self, folder: &str) -> Result<Vec<String>, String> {
         let index = self.index().map_err(|error| format!("{}: {error}", self.path.display()))?;
-        let prefix = if folder.is_empty() { "" } else { &format!("{folder}/") };
-        let from = index.positions.range::<str, _>((Bound::Included(prefix), Bound::Unbounded));
-        Ok(from.map(|(name, _)| name).take_while(|it| it.starts_with(prefix)).cloned().collect())
+        Ok(names_below(&index.positions, folder))
     }
 
-    fn cached(&self) -> Option<Arc<Index>> {
-        self.latest.try_read().ok().map(|index| Arc::clone(&index))
+    /// The CRC and the size of an entry.
+    pub fn content(&self, name: &str) -> Option<(u32, u64)> {
+        self.index().ok()?.content(name)
     }
 
-    fn index(&self) -> io::Result<Arc<Index>> {
-        let stamp = Stamp::of(&std::fs::metadata(&self.path)?);
+    fn cached(&self) -> Option<Shared<Index>> {
+        self.latest.try_read().ok().map(|index| index.clone())
+    }
+
+    fn index(&self) -> io::Result<Shared<Index>> {
+        let stamp = match &self.pinned {
+            Some(pinned) => pinned.stamp,
+            None => Stamp::of(&std::fs::metadata(&self.path)?),
+        };
         match self.cached() {
             Some(index) if index.is_surely_of(stamp) => Ok(index),
-            _ => self.index_of(&OpenFile::open(&self.path)?),
+            _ => self.index_of(&self.file()?),
         }
     }
 
-    fn index_of(&self, file: &OpenFile<'_>) -> io::Result<Arc<Index>> {
+    fn index_of(&self, file: &OpenFile<'_>) -> io::Result<Shared<Index>> {
         let old = match self.cached() {
             Some(index) if index.is_surely_of(file.stamp) => return Ok(index),
             other => other.filter(|index| index.stamp == file.stamp),
         };
-        let started = Instant::now();
-        let mut index = Index::read(file)?;
-        if let Some(old) = old {
-            index.ambiguous_until = old.ambiguous_until.filter(|&until| started < until);
-        }
-        let index = Arc::new(index);
+        let index = Index::of(file, old.as_deref())?;
         let _replaced =
-            self.latest.try_write().map(|mut it| std::mem::replace(&mut *it, Arc::clone(&index)));
+            self.latest.try_write().map(|mut it| std::mem::replace(&mut *it, index.clone()));
         Ok(index)
     }
 }
 
 impl Index {
+    /// `old` is an index of the same stamp that could not be trusted.
+    fn of(file: &OpenFile<'_>, old: Option<&Self>) -> io::Result<Shared<Self>> {
+        if let Some(key) = file.fingerprint() {
+            return INDEXES.get_or_make(key, || Self::read(file));
+        }
+        let started = Instant::now();
+        let mut index = Self::read(file)?;
+        if let Some(old) = old {
+            index.ambiguous_until = old.ambiguous_until.filter(|&until| started < until);
+        }
+        Ok(Shared::private(index))
+    }
+
     fn read(file: &OpenFile<'_>) -> io::Result<Self> {
-        let ambiguous_until = file.stamp.ambiguous_until();
+        let ambiguous_until = file.ambiguous_until();
         let entries = ZipArchive::new(BufReader::new(&file.file))
             .map_err(|error| io::Error::other(format!("it is not a readable zip ({error})")))?
             .metadata();
@@ -130,6 +166,7 @@ impl Index {
         if claimed > file.stamp.len {
             return Err(io::Error::other("its entries overlap: it is damaged, or a zip bomb"));
         }
+        file.confirm_reads()?;
         Ok(Self { stamp: file.stamp, ambiguous_until, entries, positions, dense_total })
     }
 

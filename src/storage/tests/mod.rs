@@ -3,6 +3,7 @@ mod folders;
 #[cfg(unix)]
 mod mappings;
 mod saving;
+mod snapshots;
 mod zips;
 
 use std::fs;
