@@ -168,7 +168,9 @@ impl<T: Original> Fetch for View<'_, T> {
         // Memory is taken by the page, so the rest of a page comes for free.
         let per_page = page_size() / BLOCK;
         let first = wanted.start - wanted.start % per_page;
-        let is_moving_on = first > 0 && self.mirror().filled().has(first - 1);
+        // Scattered reads often find one page before theirs filled, but seldom several.
+        let is_filled = |back| first >= back && self.mirror().filled().has(first - back);
+        let is_moving_on = (1..=4).all(|pages| is_filled(pages * per_page));
         let past = first + per_page.max(if is_moving_on { READ_AHEAD / BLOCK } else { 0 });
         match self.file.read_blocks(first..past) {
             Ok(blocks) => self.keep(first, &blocks),
