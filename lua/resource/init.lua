@@ -102,6 +102,12 @@ local function new(settings)
     mounts.unmount(manager, source)
   end
 
+  ---Moves every snapshot on and reloads what changed, or changes nothing and says why.
+  ---@return string[]? names, string? message
+  function resource.refresh()
+    return require("resource.refresh")(manager)
+  end
+
   ---The sorted names of all files below `dir`, over all mounts.
   ---@param dir? string
   ---@return string[]

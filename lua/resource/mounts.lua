@@ -19,6 +19,7 @@ local mounts = {}
 ---@class resource.MountOptions
 ---@field root? string A folder inside the source, to mount instead of its top.
 ---@field at? string A prefix for the mount's names.
+---@field snapshot? boolean Whether to serve the folder or zip as it is now, until `refresh`.
 
 ---@class resource.Mounted
 ---@field source string|resource.TableMount
@@ -26,8 +27,9 @@ local mounts = {}
 ---@field at string
 ---@field id integer
 ---@field mount resource.Mount
+---@field is_snapshot? boolean
 
-local RULES = { root = arguments.STRING, at = arguments.STRING }
+local RULES = { root = arguments.STRING, at = arguments.STRING, snapshot = arguments.BOOLEAN }
 
 local SOURCE = arguments.rule("a folder, a zip or a table with a read function", function(source)
   local is_table = type(source) == "table" and not proxies.is_proxy(source)
@@ -94,7 +96,7 @@ end
 ---@param manager resource.Manager
 ---@param version resource.Version
 ---@return boolean
-local function is_outdated(manager, version)
+function mounts.is_outdated(manager, version)
   for dir, listing in next, version.folders or {} do
     if listing ~= digest_listing((manager.io:list(manager.host, dir))) then
       return true
@@ -109,13 +111,24 @@ local function catch_up(manager)
   loading.restart_all(manager)
   local changed = {}
   for _, file in ipairs(core.list_keys(manager.active)) do
-    if file.state == "failed" or file.data and is_outdated(manager, file.version) then
+    if file.state == "failed" or file.data and mounts.is_outdated(manager, file.version) then
       changed[#changed + 1] = file
     end
   end
   if changed[1] then
     require("resource.reload").run(manager, changed, "mount")
   end
+end
+
+---Swaps the mounts' snapshots with those given, so a second call undoes it. Reloads nothing.
+---@param manager resource.Manager
+---@param snapshots resource.Snapshots
+function mounts.exchange(manager, snapshots)
+  for _, mounted in ipairs(core.list_keys(snapshots)) do
+    mounted.mount, snapshots[mounted] = snapshots[mounted], mounted.mount
+  end
+  set_mounts(manager.io, manager.mounts)
+  loading.restart_all(manager)
 end
 
 ---Makes `list` the mounts. New reads use them at once, even if the reloads are put off.
@@ -181,14 +194,25 @@ function mounts.open(manager, source, options)
       arguments.check("mount", name, source[name], arguments.FUNCTION)
     end
   end
-  local root, at = options.root or "", options.at or ""
+  local root, at, is_snapshot = options.root or "", options.at or "", options.snapshot
+  if is_snapshot and is_table then
+    errors.raise("mount: only a folder or a zip can be a snapshot")
+  end
   manager.last_mount = manager.last_mount + 1
   local id = manager.last_mount
-  local mount, cause = core.open_mount(id, not is_table and source or nil, root, at)
+  local os_path = not is_table and source or nil
+  local mount, cause = core.open_mount(id, os_path, root, at, is_snapshot)
   if not mount then
     errors.raise("mount: %s", cause)
   end
-  return { source = source, root = root, at = at, id = id, mount = mount }
+  return {
+    source = source,
+    root = root,
+    at = at,
+    id = id,
+    mount = mount,
+    is_snapshot = is_snapshot,
+  }
 end
 
 ---@param manager resource.Manager

@@ -8,6 +8,7 @@ local VERSION = "0.2.0"
 
 ---@class resource.Origin What a load read, to tell whether another would differ.
 ---@field is_empty fun(self): boolean
+---@field is_found fun(self): boolean
 ---@field names fun(self): string[] The file and its `$blob` files.
 
 ---@alias resource.Host fun(operation: string, mount: integer, name: string): boolean, any

@@ -35,6 +35,7 @@ struct LuaOrigin(Origin);
 impl UserData for LuaOrigin {
     fn add_methods<M: UserDataMethods<Self>>(methods: &mut M) {
         methods.add_method("is_empty", |_, origin, ()| Ok(origin.0.is_empty()));
+        methods.add_method("is_found", |_, origin, ()| Ok(origin.0.is_found()));
         methods.add_method("names", |lua, origin, ()| lua.create_sequence_from(origin.0.names()));
     }
 }

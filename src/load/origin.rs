@@ -25,6 +25,11 @@ impl Origin {
         self.files.iter().map(Witness::name)
     }
 
+    /// Whether a mount had the file itself, readable or not.
+    pub fn is_found(&self) -> bool {
+        self.files.first().is_some_and(|file| !file.is_missing())
+    }
+
     /// Whether no mount had the file itself.
     pub fn is_missing(&self) -> bool {
         self.files.first().is_some_and(Witness::is_missing)
