@@ -128,7 +128,7 @@ describe("get", function()
     collect()
     box.pass(30)
     assert.equal("loaded", resource.status "a.res")
-    held[1] = nil
+    assert.equal(1, table.remove(held).atk)
     collect()
     box.pass(2)
     assert.equal("unloaded", resource.status "a.res")
@@ -526,9 +526,11 @@ describe("install{ require }", function()
         resource.on("error", print)
         resource.install({ require = ]] .. glob .. [[ })
         local items = require "data.items"
-        assert(items == resource.get "data/items.lua" and require "other" ~= resource.get "other.lua")
+        assert(items == resource.get "data/items.lua")
+        assert(require "other" ~= resource.get "other.lua")
         require "data.globals"
-        print(require("data.maps")[1], require("data.packed").hp, require("data.code").twice(2), SPEED)
+        local twice = require("data.code").twice
+        print(require("data.maps")[1], require("data.packed").hp, twice(2), SPEED)
         print((require "data.number"), resource.status "data/code.lua")
         resource.mount({ read = function() return "return { hp = 2 }" end })
         print(items.hp)

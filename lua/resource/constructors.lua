@@ -29,7 +29,8 @@ local function compile(keys, value, head, is_interpreted)
   local source = head .. " return {" .. table.concat(fields, ",") .. "} end"
   local chunk = compiled[source] or compat.load and compat.load(source, "=[resource]")
   if chunk and is_interpreted then
-    compat.jit.off(chunk, true)
+    -- It refuses within a finalizer, and then this costs only a trace.
+    pcall(compat.jit.off, chunk, true)
   end
   compiled[source] = chunk
   return chunk

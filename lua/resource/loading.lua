@@ -166,8 +166,8 @@ end
 ---@param serial integer
 ---@return resource.File[]
 function loading.newer_dependents(file, serial)
-  local found = {}
-  for _, dependent in ipairs(file.manager.serial > serial and core.list_keys(file.dependents) or {}) do
+  local found, may_have_any = {}, file.dependents and file.manager.serial > serial
+  for _, dependent in ipairs(may_have_any and core.list_keys(file.dependents) or {}) do
     found[#found + 1] = dependent.data and dependent.version.serial > serial and dependent or nil
   end
   return found

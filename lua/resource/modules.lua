@@ -58,9 +58,21 @@ end
 ---Apart from `package.loaded`, which a host may empty to reload its own code.
 local loaded = { ["resource.native"] = core }
 
+---Chunks that are yet to be marked as interpreted, which LuaJIT refuses within a finalizer.
+local unmarked = {}
+
+local function mark_interpreted()
+  while unmarked[1] and pcall(jit.off, unmarked[#unmarked], true) do
+    unmarked[#unmarked] = nil
+  end
+end
+
 ---@param name string
 ---@return any
 local function require(name)
+  if unmarked[1] then
+    mark_interpreted()
+  end
   local module = loaded[name]
   if module then
     return module
@@ -70,7 +82,8 @@ local function require(name)
     local chunk = find_chunk(name)
     core.set_environment(chunk, environment)
     if MAY_MISCOMPILE_NEXT and not IS_COMPILED[name] then
-      pcall(jit.off, chunk, true)
+      unmarked[#unmarked + 1] = chunk
+      mark_interpreted()
     end
     module = chunk(name)
   end

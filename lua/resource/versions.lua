@@ -140,15 +140,15 @@ local ACCEPT = {
 ---@param hook string
 ---@return boolean is_ok, any raised, string? hook The hook, if the fault is its own.
 local function run_hook(file, version, hook)
-  local is_ok, result, cause = true, hook == "make" and file or version.data, nil
+  local input, name = hook == "make" and file or version.data, nil
   if hook == "build" or hook == "load" then
-    is_ok, result = core.protect(versions.copy, file, version.data)
-    if not is_ok then
-      return false, result
+    local is_copied, tree = core.protect(versions.copy, file, version.data)
+    if not is_copied then
+      return false, tree
     end
-    cause = file.name
+    input, name = tree, file.name
   end
-  is_ok, result, cause = calls.game(version.spec[hook], result, cause)
+  local is_ok, result, cause = calls.game(version.spec[hook], input, name)
   if is_ok then
     is_ok, result = core.protect(ACCEPT[hook], file, version, result, cause)
   end

@@ -1,6 +1,6 @@
 -- The `busted` command is tied to one interpreter; this file runs on whichever is given it.
 
--- Some LuaJITs miscompile loops over `pairs`, as `lua/resource/compat.lua` explains. The library
+-- Some LuaJITs miscompile loops over `pairs`, as `lua/resource/modules.lua` explains. The library
 -- looks after itself; busted and the specs are interpreted, unless a spec asks otherwise.
 if jit then
   local function interpreted(load)

@@ -28,7 +28,11 @@ want_lua() {
 }
 
 want_spec_tools() {
-  for each_lua; do want_lua "$each_lua" busted.core=lua-busted cjson=lua-cjson; done
+  for each_lua; do
+    want_lua "$each_lua" busted.core=lua-busted cjson=lua-cjson dkjson=lua-dkjson \
+      pl.tablex=lua-penlight
+  done
+  ! have apt-get || want_file /usr/share/lua/5.1/inspect.lua lua-inspect
   # It injects faults into `pack`. Elsewhere those specs are pending.
   ! have apt-get || want_command strace
   # The corpus is checked against other readers.

@@ -1,5 +1,10 @@
 -- What live tables should show, by the documented rules. It holds none of the real ones.
 
+-- Some LuaJITs miscompile `pairs`.
+if jit then
+  jit.off(true, true)
+end
+
 local shadow = {}
 shadow.__index = shadow
 
