@@ -37,12 +37,23 @@ local function tour()
   resource.mount(packed)
   show_files()
 
-  heading "Read lazily"
-  local items = resource.proxy "items.lua"
+  heading "Get a file as ordinary tables, which loads only that file"
+  local items = resource.get "items.lua"
   say("items.staff.stats.atk = %d", items.staff.stats.atk)
   show_files()
 
-  heading "Instantiate two orcs, and patch one"
+  heading "Open a sheet by rows, and find them by a column"
+  local loot = resource.rows "loot.csv"
+  for _, key in ipairs(resource.index(loot, "monster").orc) do
+    say("an orc drops the %s with a chance of %s", loot[key].item, loot[key].chance)
+  end
+
+  heading "Spawn an orc whose tables are its own"
+  local scout = resource.spawn "orc.prefab"
+  scout.stats.hp = scout.stats.hp - 5
+  say("scout: %d hp", scout.stats.hp)
+
+  heading "Instantiate two that share theirs, and patch one"
   local boss, grunt = resource.instantiate "orc.prefab", resource.instantiate "orc.prefab"
   boss.stats = resource.patch(boss.stats, { hp = 500 })
   say(
@@ -68,20 +79,24 @@ local function tour()
     end)
   end
 
-  heading "Six minutes pass, in which only the grunt's stats are read"
+  heading "Six minutes pass, in which the items are held and the grunt's stats are read"
   for _ = 1, 6 * 60 do
     assert(grunt.stats.hp > 0)
     resource.update(1)
+    collectgarbage() -- A game's own garbage would have it run.
   end
   show_files()
 
-  heading "The prefab is edited while the game runs"
+  heading "Two files are edited while the game runs"
   resource.watch()
   local edited = resource.patch(resource.proxy "orc.prefab", { stats = { hp = 45 } })
   resource.save(packed .. "/orc.prefab", edited)
+  resource.save(packed .. "/items.lua", resource.patch(items, { staff = { stats = { atk = 12 } } }))
   resource.update(0)
+  say("the same table now has items.staff.stats.atk = %d", items.staff.stats.atk)
   say("the grunt follows: %d hp; the boss keeps its patch: %d hp", grunt.stats.hp, boss.stats.hp)
   os.remove(packed .. "/orc.prefab")
+  os.remove(packed .. "/items.lua")
 end
 
 ---Runs `work`, prints the time and the Lua heap that it took, and returns its result.

@@ -29,7 +29,12 @@ local VERSION = "0.2.0"
 ---@field set_threads fun(self, threads: integer?)
 ---@field close fun(self)
 
----Each function is described where `src/binding/` defines it.
+---Each function is described where `src/binding/` defines it. These concern files and proxies:
+---
+---  data:      new_file, set_data, drop_data, open, is_open
+---  reading:   warm, table, copy, index, locate, peek, keys, links, entries
+---  paths:     child, rows, subject, parent_of, keys_of, file_of, is_live, place_of
+---  sampling:  sample, suspend, resume, is_held, tidy
 ---@class resource.Core
 ---@field VERSION string
 ---@field SYNTAXES string[]
