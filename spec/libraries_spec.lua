@@ -83,3 +83,28 @@ describe("a library gives what it gives for a table written by hand:", function(
     end)
   end
 end)
+
+describe("a serializer that honours __serialize, as serpent does,", function()
+  it("gets the data of a proxy, cold or warm", function()
+    local box = sandbox.new()
+    finally(box.close)
+    local proxy = box.write("a.res", by_hand())
+    assert.same(by_hand(), getmetatable(proxy).__serialize(proxy))
+    assert.equal(30, proxy.stats.hp)
+    assert.same(by_hand().stats, getmetatable(proxy.stats).__serialize(proxy.stats))
+  end)
+end)
+
+if _VERSION >= "Lua 5.3" then
+  describe("a deep copy that keeps a proxy's metatable", function()
+    it("says what it is when it is written to", function()
+      local box = sandbox.new()
+      finally(box.close)
+      local copy = tablex.deepcopy(box.write("a.res", by_hand()))
+      local message = sandbox.error_of(function()
+        copy.new = 1
+      end)
+      sandbox.mentions(message, "deep copy", "resource.copy")
+    end)
+  end)
+end

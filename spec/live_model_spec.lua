@@ -3,7 +3,7 @@
 local child = require "child"
 local sandbox = require "sandbox"
 
-local SEEDS = os.getenv "RESOURCE_SEEDS" or 150
+local SEEDS = 150 * tonumber(os.getenv "RESOURCE_SEEDS" or "1")
 
 describe("live tables agree with a model", function()
   it("whenever the collector runs, and whatever interrupts a call", function()

@@ -280,6 +280,21 @@ describe("a live table", function()
     assert.same({ id = 2, kind = "even", stats = { atk = 1 }, v2 = 2 }, row)
   end)
 
+  it("stands for its path", function()
+    box.write("a.json", '["x", "y"]')
+    local list = resource.get "a.json"
+    resource.register("made", {
+      syntax = "none",
+      load = function()
+        return { resource.get(list)[1] }
+      end,
+    })
+    local made = resource.get "x.made"
+    box.write("a.json", '["z"]')
+    assert(resource.reload(list))
+    assert.same({ { "z" }, { "z" } }, { list, made })
+  end)
+
   it("is patched as a proxy is", function()
     box.write("a.json", '{ "stats": { "hp": 1 }, "tags": ["a"], "buff": { "stats": { "hp": 7 } } }')
     local root = resource.get "a.json"
@@ -293,6 +308,8 @@ describe("a live table", function()
     assert.equal(7, resource.patch(root, root.buff).stats.hp)
     assert.is_true(rawequal(root.tags, resource.patch({ list = {} }, { list = root.tags }).list))
     mentions(error_of(resource.patch, root.stats, { hpp = 1 }), "a.json:stats.hpp", '"hp"')
+    root.extra = { n = 1 }
+    assert.same({ 2, 1 }, { resource.patch(root, { extra = { n = 2 } }).extra.n, root.extra.n })
     setmetatable(root.stats, {})
     assert.same({ 3, 1 }, { resource.patch(root.stats, { hp = 3 }).hp, root.stats.hp })
   end)
@@ -420,6 +437,13 @@ describe("index", function()
     assert.same({ 1, "a.json" }, { resource.stats().loaded, (next(resource.stats().files)) })
   end)
 
+  it("stops a reload that it cannot follow, but only while it is held", function()
+    local held = { resource.index(box.write("a.json", '[{ "k": "a" }]'), "k") }
+    mentions(select(2, resource.reload(box.write("a.json", '[{ "k": [] }]'))), "a.json:1.k")
+    assert.same({ a = { 1 } }, table.remove(held))
+    assert(resource.reload "a.json")
+  end)
+
   it("follows rows that are references", function()
     box.write("b.json", '{ "k": "b" }')
     local by_k = resource.index(box.write("a.json", '[{ "k": "a" }, { "$ref": "b.json" }]'), "k")
@@ -519,7 +543,7 @@ describe("install{ require }", function()
     box.write("data/code.lua", "return { twice = function(n) return 2 * n end }")
     box.write("data/number.lua", "return 5")
     box.write("data/globals.lua", "SPEED = 3")
-    box.write("other.lua", "return { hp = 1 }")
+    box.write("other/data.lua", "return { hp = 1 }")
     for _, glob in ipairs({ '"data/**"', '{ "data.*" }' }) do
       local output = child.run(box, "", [[
         package.path = "./?.lua;" .. package.path
@@ -527,7 +551,7 @@ describe("install{ require }", function()
         resource.install({ require = ]] .. glob .. [[ })
         local items = require "data.items"
         assert(items == resource.get "data/items.lua")
-        assert(require "other" ~= resource.get "other.lua")
+        assert(require "other.data" ~= resource.get "other/data.lua")
         require "data.globals"
         local twice = require("data.code").twice
         print(require("data.maps")[1], require("data.packed").hp, twice(2), SPEED)

@@ -57,6 +57,16 @@ describe("spawn", function()
     mentions(error_of(resource.spawn, "orc.prefab", { stast = {} }), "spawn: orc.prefab:stast")
   end)
 
+  it("takes a row for its prefab, with what the game has written to it", function()
+    box.write("units.json", '{ "boss": { "$prefab": "./orc.prefab", "stats": { "tags": ["c"] } } }')
+    local row = resource.rows("units.json").boss
+    local boss = resource.spawn(row)
+    assert.same({ { "c" }, "units.json:boss" }, { boss.stats.tags, resource.prefab_of(boss) })
+    row.name = "mine"
+    boss = resource.spawn(row)
+    assert.same({ { "c" }, "mine" }, { boss.stats.tags, boss.name })
+  end)
+
   it("keeps references, unless an override reaches into one", function()
     box.write(
       "a.prefab",
@@ -141,6 +151,13 @@ describe("live_edits", function()
     assert.is_false(rawequal(boss.stats.def, hurt.stats.def))
     edit((EDITED:gsub('"fire": 1', '"fire": 2')))
     assert.same({ 2, 2 }, { boss.stats.def.fire, hurt.stats.def.fire })
+  end)
+
+  it("leaves a list whose length the game has changed", function()
+    local short = resource.spawn("orc.prefab", { stats = { tags = { ["$remove"] = { 1 } } } })
+    local whole = resource.spawn "orc.prefab"
+    edit '{ "name": "orc", "stats": { "hp": 30, "atk": 3, "tags": ["a", "b", "c"] } }'
+    assert.same({ { "b" }, { "a", "b", "c" } }, { short.stats.tags, whole.stats.tags })
   end)
 
   it("changes nothing in a reload that fails, or once it is off", function()

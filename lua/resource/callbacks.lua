@@ -74,6 +74,16 @@ function callbacks.describe(proxy)
   return proxies.path(proxy)
 end
 
+---The metatable of each proxy's metatable, for fields that would double the size of those.
+callbacks.extras = {
+  __index = {
+    -- Without it, serpent would write a proxy's path in place of its data.
+    __serialize = function(proxy)
+      return require("resource.tables").copy_proxy(proxy)
+    end,
+  },
+}
+
 ---The `__len` for each length. Short ones are shared.
 ---@type table<integer, fun(): integer>
 callbacks.lengths = setmetatable({}, {

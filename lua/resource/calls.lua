@@ -1,7 +1,7 @@
--- The one rule for calls that arrive in the middle of others, from a loader, a hook or a finalizer:
+-- The one rule for calls that arrive in the middle of others, from a hook or a finalizer:
 --
 --   What only adds, such as a read, a load or a pin, goes ahead. What takes away or replaces is
---   put off until the outer call is between changes. So are events.
+--   put off while the manager is in the middle of a change. Events wait for the outermost call.
 --
 -- The host's debug hook is off meanwhile, except in the game's own functions, so it cannot raise
 -- halfway through a change.
@@ -16,22 +16,45 @@ local calls = {}
 
 ---@class resource.Calls
 ---@field depth integer Calls that are under way.
----@field is_busy boolean Whether one of them is in the middle of a change. A listener is not.
+---@field is_busy boolean Whether one of them is in the middle of a change.
+---@field has_interrupted? boolean Whether the innermost one arrived in the middle of a change.
 ---@field waiting resource.Queue Events, and changes that were put off.
----@field round integer How many changes that were put off have led to the current one.
+---@field repeats? table<any, integer> While such a change runs: how often each was asked for.
 ---@field raised? any[] What a callback raised, in a list of one.
 
--- A loader that reloads or mounts each time that it runs would otherwise be run for ever.
-local MAX_ROUNDS = 4
+-- A loader that reloads or mounts each time that it runs would otherwise be run for ever. By then
+-- the same change has been made this often, and another would bring nothing new.
+local MAX_REPEATS = 8
 
 ---@return resource.Calls
 function calls.new()
-  return { depth = 0, is_busy = false, waiting = queue.new(), round = 0 }
+  return { depth = 0, is_busy = false, waiting = queue.new() }
 end
 
 ---Like `pcall`, for a function of the game's, within `hold` or `run`. It cannot yield.
 ---@type fun(work: function, ...): boolean, ...
 calls.game = core.unshielded
+
+---@param state resource.Calls
+---@param was_busy boolean
+---@param ... any
+---@return any ...
+local function restore(state, was_busy, ...)
+  state.is_busy = was_busy
+  return ...
+end
+
+---As `game`, at a point between changes, so that the function's own changes need not be put off.
+---@param manager resource.Manager
+---@param work function
+---@param ... any
+---@return boolean, any ...
+function calls.between_changes(manager, work, ...)
+  local state = manager.calls
+  local was_busy = state.is_busy
+  state.is_busy = state.has_interrupted
+  return restore(state, was_busy, calls.game(work, ...))
+end
 
 ---Whether this call has arrived in the middle of a change, or of a native read.
 ---@param manager resource.Manager
@@ -59,9 +82,8 @@ end
 ---@param manager resource.Manager
 ---@param callback fun()
 function calls.later(manager, callback)
-  queue.push(manager.calls.waiting, function(state)
-    state.is_busy = false
-    return calls.game(callback)
+  queue.push(manager.calls.waiting, function()
+    return calls.between_changes(manager, callback)
   end)
 end
 
@@ -70,8 +92,8 @@ end
 function calls.deliver(manager)
   local state = manager.calls
   while queue.size(state.waiting) > 0 and state.depth == 1 and not core.is_reading() do
-    local is_ok, raised = queue.pop(state.waiting)(state)
-    state.is_busy, state.round = true, 0
+    local is_ok, raised = queue.pop(state.waiting)()
+    state.repeats = nil
     if not is_ok then
       calls.keep_error(manager, raised)
     end
@@ -81,6 +103,7 @@ end
 ---@class resource.Frame What one call must restore.
 ---@field state resource.Calls
 ---@field was_busy boolean
+---@field had_interrupted boolean?
 ---@field depth integer
 
 ---@param frame resource.Frame
@@ -88,7 +111,8 @@ end
 ---@param ... any
 ---@return any ...
 local function enter(frame, work, ...)
-  frame.state.is_busy, frame.state.depth = true, frame.depth + 1
+  local state = frame.state
+  state.is_busy, state.has_interrupted, state.depth = true, frame.was_busy, frame.depth + 1
   return work(...)
 end
 
@@ -100,6 +124,7 @@ end
 local function leave(frame, is_ok, first, second)
   local state = frame.state
   state.is_busy, state.depth = frame.was_busy, frame.depth
+  state.has_interrupted = frame.had_interrupted
   if is_ok and frame.depth == 0 and state.raised then
     is_ok, first, state.raised = false, state.raised[1], nil
   end
@@ -116,7 +141,12 @@ end
 ---@return any, any
 function calls.hold(manager, work, ...)
   local state = manager.calls
-  local frame = { state = state, was_busy = state.is_busy, depth = state.depth }
+  local frame = {
+    state = state,
+    was_busy = state.is_busy,
+    had_interrupted = state.has_interrupted,
+    depth = state.depth,
+  }
   local is_ok, first, second = core.shield(leave, enter, frame, work, ...)
   if not is_ok then
     error(first, 0)
@@ -143,30 +173,43 @@ function calls.run(manager, work, ...)
   return calls.hold(manager, work_and_deliver, manager, work, ...)
 end
 
----Runs `work(manager, argument)`, which may take away or replace. If it is put off, gives `true`.
+---Has `work(manager, argument)` run once the manager is between changes.
 ---@param manager resource.Manager
----@param work fun(manager: resource.Manager, argument: any): any, any
+---@param work fun(manager: resource.Manager, argument: any)
 ---@param argument any
----@return any, any
-function calls.change(manager, work, argument)
-  if not calls.is_nested(manager) then
-    return calls.run(manager, work, manager, argument)
-  end
-  local round = manager.calls.round + 1
-  if round <= MAX_ROUNDS then
-    queue.push(manager.calls.waiting, function(state)
-      state.round = round
+---@param subject any What tells this change from others, if `work` does not.
+---@return true
+function calls.put_off(manager, work, argument, subject)
+  local state = manager.calls
+  local repeats = state.repeats or {}
+  subject = subject or work
+  repeats[subject] = (repeats[subject] or 0) + 1
+  if repeats[subject] <= MAX_REPEATS then
+    queue.push(state.waiting, function()
+      state.repeats = repeats
       return protect(work, manager, argument)
     end)
   end
   return true
 end
 
+---Runs `work(manager, argument)`, which may take away or replace, or else puts it off.
+---@param manager resource.Manager
+---@param work fun(manager: resource.Manager, argument: any): any, any
+---@param argument any
+---@return any, any
+function calls.change(manager, work, argument)
+  if calls.is_nested(manager) then
+    return calls.put_off(manager, work, argument)
+  end
+  return calls.run(manager, work, manager, argument)
+end
+
 ---For a call that can be neither made nor put off in the middle of another.
 ---@param manager resource.Manager
 ---@param caller string
 function calls.refuse_nested(manager, caller)
-  if calls.is_nested(manager) then
+  if calls.is_nested(manager) or manager.building[1] then
     errors.raise("%s: cannot be called from a loader, a hook or a finalizer", caller)
   end
 end

@@ -147,6 +147,24 @@ local function set_version(file, version)
   usage.reconsider(file)
 end
 
+---Leaves only the live tables that the game holds. Three samples drop every cache, as one may be
+---under way.
+---@param file resource.File
+local function collect(file)
+  for _ = 1, 3 do
+    core.sample(file.root, ALL)
+  end
+  collectgarbage()
+end
+
+---Whether a loader has read the file, or the game holds a table of it. This takes a collection.
+---@param file resource.File
+---@return boolean
+function File.is_wanted(file)
+  collect(file)
+  return file.loaded_dependents > 0 or core.is_held(file.root)
+end
+
 ---Puts a version in place for all the file's proxies and live tables at once. That fails, with
 ---nothing changed, if a live table that someone holds cannot have its new values.
 ---@param file resource.File
@@ -157,12 +175,8 @@ function File.install(file, version, undo)
   local root = file.root
   local result, kind, cause, trail = core.set_data(root, version.data, undo)
   if not result then
-    -- The table may be garbage, and then it must not matter. Three samples drop every cache, as
-    -- one may be under way.
-    core.sample(root, ALL)
-    core.sample(root, ALL)
-    core.sample(root, ALL)
-    collectgarbage()
+    -- The table may be garbage, and then it must not matter.
+    collect(file)
     result, kind, cause, trail = core.set_data(root, version.data)
   end
   if not result then

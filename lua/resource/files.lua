@@ -65,7 +65,8 @@ end
 ---@param x any
 ---@return resource.Proxy[]
 function files.list_of(manager, caller, x)
-  local given, list = type(x) == "table" and not is_proxy(x) and x or { x }, {}
+  local is_list = type(x) == "table" and not (is_proxy(x) or core.is_live(x))
+  local given, list = is_list and x or { x }, {}
   local keys = core.list_keys(given)
   for _, key in ipairs(keys) do
     if type(key) ~= "number" then

@@ -60,8 +60,7 @@ local function new(settings)
   ---@param x resource.Target
   ---@return table
   function resource.get(x)
-    return core.is_live(x) and x --[[@as table]]
-      or (access.call(core.table, files.proxy(manager, "get", x)))
+    return (access.call(core.table, files.proxy(manager, "get", x)))
   end
 
   ---A proxy that opens at once at any size, and whose rows are ordinary tables, as from `get`.
@@ -155,7 +154,7 @@ local function new(settings)
   ---@return true?, string? message
   function resource.reload(x)
     local asked = files_behind(files.list_of(manager, "reload", x))
-    local is_reloaded, message = calls.change(manager, require("resource.reload").run, asked)
+    local is_reloaded, message = require("resource.reload").ask(manager, asked)
     if not is_reloaded then
       return nil, message
     end

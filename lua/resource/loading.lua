@@ -5,6 +5,7 @@ local calls = require "resource.calls"
 local core = require "resource.native"
 local errors = require "resource.errors"
 local events = require "resource.events"
+local recording = require "resource.recording"
 local types = require "resource.types"
 local versions = require "resource.versions"
 
@@ -210,17 +211,35 @@ function loading.unload(roots, asked_at)
   end
 end
 
----`unload`, for the game.
+---@param file resource.File
+---@param add fun(other: resource.File)
+local function all_dependents(file, add)
+  for _, dependent in ipairs(core.list_keys(file.dependents)) do
+    add(dependent)
+  end
+end
+loading.all_dependents = all_dependents
+
+---`unload`, for the game. It is put off while a loader that is running may have taken a handle.
 ---@param manager resource.Manager
 ---@param roots resource.File[]
 function loading.ask_to_unload(manager, roots)
-  local present, asked_at = {}, calls.is_nested(manager) and manager.serial or nil
+  local present, asked_at, must_wait = {}, manager.serial, calls.is_nested(manager)
   for _, file in ipairs(roots) do
     present[#present + 1] = (file.version or file.ticket) and file or nil
   end
-  calls.change(manager, function()
+  for _, file in ipairs(manager.building[1] and loading.closure(roots, all_dependents) or {}) do
+    must_wait = must_wait
+      or file.data and file.version.has_handles and recording.is_read_by_loader(file)
+  end
+  local function unload()
     loading.unload(present, asked_at)
-  end)
+  end
+  if must_wait then
+    calls.put_off(manager, unload, nil, present[1])
+  else
+    calls.run(manager, unload)
+  end
 end
 
 return loading

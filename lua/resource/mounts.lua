@@ -107,11 +107,15 @@ end
 
 ---Reloads the files that now come from elsewhere.
 ---@param manager resource.Manager
-local function catch_up(manager)
+---@param only? resource.File
+local function catch_up(manager, only)
   loading.restart_all(manager)
   local changed = {}
-  for _, file in ipairs(core.list_keys(manager.active)) do
-    if file.state == "failed" or file.data and mounts.is_outdated(manager, file.version) then
+  for _, file in ipairs(only and { only } or core.list_keys(manager.active)) do
+    if
+      file.state == "failed" and not only
+      or file.data and mounts.is_outdated(manager, file.version)
+    then
       changed[#changed + 1] = file
     end
   end
@@ -140,10 +144,13 @@ function mounts.apply(manager, list)
     set_mounts(manager.io, list)
     manager.mounts = list
     if is_nested then
-      calls.change(manager, catch_up)
-    else
-      catch_up(manager)
+      return calls.put_off(manager, catch_up)
     end
+    for _, file in ipairs(manager.building) do
+      -- Its own bytes were read from the old mounts.
+      calls.put_off(manager, catch_up, file, file)
+    end
+    catch_up(manager)
   end)
 end
 

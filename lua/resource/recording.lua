@@ -130,6 +130,17 @@ function recording.current(manager, name)
   return current
 end
 
+---Whether a loader that is running has read the file.
+---@param file resource.File
+---@return boolean
+function recording.is_read_by_loader(file)
+  local own = file.manager.recorder.current
+  while own and not (own.watch == "all" and own.files[file]) do
+    own = own.outer
+  end
+  return own ~= nil
+end
+
 ---Notes a read of a file that is loaded or has failed, and lets further reads go ahead.
 ---@param file resource.File
 function recording.note_read(file)

@@ -22,6 +22,12 @@ function references.mark(holder, proxy)
   end
 end
 
+---@param holder table
+---@return boolean
+function references.has_any(holder)
+  return marked[holder] ~= nil
+end
+
 ---Gives `copy`, which has the entries of `original`, its marks too.
 ---@param original table
 ---@param copy table

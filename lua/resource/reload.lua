@@ -9,8 +9,10 @@ local core = require "resource.native"
 local events = require "resource.events"
 local files = require "resource.files"
 local loading = require "resource.loading"
+local recording = require "resource.recording"
 local types = require "resource.types"
 local versions = require "resource.versions"
+local views = require "resource.views"
 
 local reload = {}
 
@@ -67,9 +69,7 @@ end
 ---@param file resource.File
 ---@param add fun(other: resource.File)
 local function related(file, add)
-  for _, dependent in ipairs(core.list_keys(file.dependents)) do
-    add(dependent)
-  end
+  loading.all_dependents(file, add)
   for _, other in ipairs(core.list_keys(held_back[file])) do
     if other.version and other.version.serial == held_back[file][other] then
       add(other)
@@ -116,7 +116,9 @@ end
 ---@param new resource.Version A failure that does not replace any data.
 local function note_failure(self, file, new)
   local old = file.version --[[@as resource.Version]]
-  if self.cause ~= "mount" and (self.is_asked[file] or file.data) then
+  if views.is_disposable(file) and not File.is_wanted(file) then
+    return loading.unload({ file })
+  elseif self.cause ~= "mount" and (self.is_asked[file] or file.data) then
     self.failure = self.failure or new.message
   end
   if old.message ~= new.message then
@@ -257,6 +259,24 @@ function reload.run(manager, asked, cause)
   return nil, is_ok and self.failure or error(raised, 0)
 end
 
+---`reload`, for the game. It is put off if a loader that is running would be left with old data.
+---@param manager resource.Manager
+---@param asked resource.File[]
+---@return true?, string?
+function reload.ask(manager, asked)
+  local must_wait = calls.is_nested(manager)
+  for _, file in ipairs(manager.building[1] and loading.closure(asked, related) or {}) do
+    must_wait = must_wait or recording.is_read_by_loader(file)
+  end
+  for _, file in ipairs(asked) do
+    must_wait = must_wait or file.state == "loading"
+  end
+  if must_wait then
+    return calls.put_off(manager, reload.run, asked, asked[1])
+  end
+  return calls.run(manager, reload.run, manager, asked)
+end
+
 ---Tries a failed file again. In the middle of another call only that file is, and the files that
 ---read its failure follow later.
 ---@param file resource.File
@@ -276,9 +296,9 @@ function reload.retry(file)
     commit(manager, self.swaps)
   end)
   if file.data and dependents[1] then
-    calls.change(manager, function()
+    calls.put_off(manager, function()
       reload.run(manager, dependents, "mount")
-    end)
+    end, nil, file)
   end
 end
 

@@ -31,14 +31,19 @@ local function load_if_data(file)
 end
 
 ---@param manager resource.Manager
----@param globs string[] Each is tried on the module's name, and on its file's.
+---@param globs string[] Of files' names, or of modules' if they have a dot and look like no file's.
 return function(manager, globs)
-  local matches = selection.matcher(globs)
+  local of_files, of_modules = {}, {}
+  for _, glob in ipairs(globs) do
+    local is_of_module = glob:find(".", 1, true) and not (glob:find("/") or glob:find("%.lua$"))
+    table.insert(is_of_module and of_modules or of_files, glob)
+  end
+  local has_file, has_module = selection.matcher(of_files), selection.matcher(of_modules)
   -- After `package.preload`, and before the searcher that would run the file.
   table.insert(searchers, 2, function(module)
     local stem, refusal = module:gsub("%.", "/"), nil
     for _, name in ipairs({ stem .. ".lua", stem .. "/init.lua" }) do
-      local is_wanted = not module:find("^resource%.") and (matches(name) or matches(module))
+      local is_wanted = not module:find("^resource%.") and (has_file(name) or has_module(module))
       local root = is_wanted and core.parse_path(name) == name and files.find(manager, name)
       local own = root and calls.run(manager, load_if_data, core.file_of(root))
       if root and not own then

@@ -70,19 +70,24 @@ local function shallow_copy(original)
 end
 tables.shallow_copy = shallow_copy
 
----A function that makes shallow copies of `template`, which must not change.
+---Gives `holder` a function `copy` that makes shallow copies of `template`, which must not change.
+---It puts a faster one in its own place once it has been called a few times.
+---@param holder { copy: fun(): table }
 ---@param template table
----@return fun(): table
-function tables.copier(template)
-  local uses, construct = 0, nil
-  return function()
-    if construct then
-      local level = construct()
-      carry(template, level)
-      return level
-    end
+function tables.set_copier(holder, template)
+  local uses = 0
+  function holder.copy()
     uses = uses + 1
-    construct = uses == HOT and constructors.for_template(template) or nil
+    local construct = uses == HOT and constructors.for_template(template)
+    if construct and references.has_any(template) then
+      function holder.copy()
+        local level = construct()
+        carry(template, level)
+        return level
+      end
+    elseif construct then
+      holder.copy = construct
+    end
     return shallow_copy(template)
   end
 end

@@ -148,7 +148,13 @@ local function run_hook(file, version, hook)
     end
     input, name = tree, file.name
   end
-  local is_ok, result, cause = calls.game(version.spec[hook], input, name)
+  local is_ok, result, cause
+  -- A file that has a version is in the middle of a reload, and a view's maker is the library's.
+  if file.version or hook == "make" then
+    is_ok, result, cause = calls.game(version.spec[hook], input, name)
+  else
+    is_ok, result, cause = calls.between_changes(file.manager, version.spec[hook], input, name)
+  end
   if is_ok then
     is_ok, result = core.protect(ACCEPT[hook], file, version, result, cause)
   end

@@ -45,6 +45,13 @@ function views.subject_of(name)
   return is_view and path_for(name:match("^[^?]*")) or nil
 end
 
+---Whether only its live tables can need the file, so that without any it need not be made again.
+---@param file resource.File
+---@return boolean
+function views.is_disposable(file)
+  return file.subject ~= nil and file.name:find("%?indexed$") ~= nil
+end
+
 ---@type resource.Type
 views.TYPE = {
   options = core.read_options({ syntax = "none" }),

@@ -20,6 +20,8 @@ local jobs = {}
 ---@field drafts? resource.Drafts Without them, runtime tables are copied rather than changed.
 ---@field report? fun(message: string) Is given each refusal, and the other changes go ahead.
 ---@field make_child? fun(job: resource.Merge, definition: table): table For each `$prefab`.
+---@field is_below_shared? boolean Then a table that the game put there is copied too.
+---@field is_owned? boolean Whether the tree is for `spawn`, and keeps no shared table.
 ---@field changed? table<table, table> With `live_edits`: the changes of each level.
 ---@field on_copy? fun(level: table) Is given each level that is copied, and may raise.
 

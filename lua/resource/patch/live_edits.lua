@@ -123,7 +123,8 @@ function LiveEdits:follow(file)
       successors[old] = is_found and new
     end
     local new = successors[old]
-    if new then
+    -- Positions mean something else in a list that the game has made longer or shorter.
+    if new and not (keys.is_list(old.entries) and (keys.sequence(copy) or -1) ~= #old.entries) then
       for key in next, tables.assign(tables.shallow_copy(old.entries), new.entries) do
         follow_entry(copy, key, old, new)
       end

@@ -73,10 +73,12 @@ local function open(job, tree)
   local level
   if is_shared(tree) then
     level = tables.first_level(tree)
-    if live_edits.is_on and job.drafts then
+    if live_edits.is_on and job.drafts and not job.is_owned then
       live_edits.track_copy(level, tree)
     end
-  elseif job.drafts then
+  elseif
+    job.drafts and not (job.is_below_shared and proxies.is_plain(tree) and not entities[tree])
+  then
     return drafts.open(job.drafts, tree), tree
   else
     level = tables.shallow_copy(tree)
@@ -102,6 +104,8 @@ function merge.into(job, tree, changes)
     job.base, job.base_depth = tree, depth
   end
   local level, result = open(job, tree)
+  local was_below_shared = job.is_below_shared
+  job.is_below_shared = was_below_shared or is_shared(tree)
   local may_replace = job.file and not (entities[tree] and next(changes) == nil)
   if may_replace and keys.is_list(changes) and keys.is_list(drafts.complete(level)) then
     for position = 1, math.max(#level, #changes) do
@@ -121,7 +125,7 @@ function merge.into(job, tree, changes)
     job.changed = job.changed or {}
     job.changed[result] = changes
   end
-  job.base = base
+  job.base, job.is_below_shared = base, was_below_shared
   return result
 end
 

@@ -152,7 +152,8 @@ local function tear_down(entity)
       if rawequal(value, nil) then
         value = built.data
       end
-      local is_ok, raised = calls.game(built.component.delete, value, entity)
+      local is_ok, raised =
+        calls.between_changes(life.manager, built.component.delete, value, entity)
       message = message or not is_ok and describe(entity, "delete", built.component, raised) or nil
     end
   end
@@ -228,7 +229,7 @@ local function run_inits(life, entity, reads)
   for _, component in ipairs(life.manager.prefabs.components) do
     local data = rawget(entity, component.key)
     if not rawequal(data, nil) then
-      local is_ok, built = calls.game(run_init, entity, component, data)
+      local is_ok, built = calls.between_changes(life.manager, run_init, entity, component, data)
       if not is_ok then
         return describe(entity, "init", component, built)
       end

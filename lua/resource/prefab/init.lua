@@ -62,6 +62,22 @@ local function take_ownership(level, made)
   end
 end
 
+---Whether `own` has just what `stored` has, all the way down.
+---@param own any
+---@param stored any
+---@return boolean
+local function is_as_stored(own, stored)
+  if not is_plain(stored) then
+    return core.same(own, stored)
+  end
+  for key, value in next, type(own) == "table" and stored or {} do
+    if not is_as_stored(rawget(own, key), value) then
+      return false
+    end
+  end
+  return type(own) == "table" and #core.list_keys(own) == #core.list_keys(stored)
+end
+
 ---Makes an entity's tables from a table, or with overrides of any kind.
 ---@param manager resource.Manager
 ---@param x resource.Target|table
@@ -85,15 +101,14 @@ local function assemble(manager, x, overrides, is_owned)
   ---@return resource.Merge
   local function equip(job)
     job.drafts, job.on_copy, job.base, job.base_depth = {}, meter, base, #job.trail
-    job.make_child = definitions.child_maker(manager, stamp)
+    job.make_child, job.is_owned = definitions.child_maker(manager, stamp), is_owned
     return job
   end
 
   local entity
-  if is_plain(x) then
-    local job = equip({ caller = caller, trail = {} })
-    entity =
-      storing.adopt(job, core.is_live(x) and tables.deep_copy(x, caller) or x --[[@as table]])
+  if is_plain(x) or core.is_live(x) then
+    local job, written = jobs.begin(caller, "the prefab", x)
+    entity = storing.adopt(equip(job), written)
     merge.commit(job)
     if not entities[entity] then
       entities[entity], count = true, count + 1
@@ -123,13 +138,17 @@ end
 ---@param is_owned boolean
 ---@return table
 function prefab.instantiate(manager, x, overrides, is_owned)
-  local has_hooks = state_of(manager).components[1] ~= nil
+  local has_hooks = (manager.prefabs or state_of(manager)).components[1] ~= nil
   local has_shortcut = overrides == nil or storing.is_data(overrides) and not manager.live_edits
   local entity, made
+  -- A live table stands for its path, unless the game has written to it.
+  local proxy = type(x) == "table" and proxies.of_live(x)
+  x = proxy and access.status(proxy) == "loaded" and is_as_stored(x, tables.plain(proxy)) and proxy
+    or x
   if entities[x] then
     local message = "%s: this is an entity, not a prefab; to_prefab makes one of it"
     errors.raise(message, is_owned and "spawn" or "instantiate")
-  elseif has_shortcut and not is_plain(x) then
+  elseif has_shortcut and (type(x) ~= "table" or proxies.is_proxy(x)) then
     local plan = plans.of(manager, x, is_owned)
     made = has_hooks and plan.count > 1 and {} or nil
     entity = plans.stamp(plan, made)

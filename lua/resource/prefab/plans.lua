@@ -76,7 +76,7 @@ local function lay_out(layout, tree, shared, resolved)
     end
   end
   layout.meter(template)
-  level.copy = tables.copier(template)
+  tables.set_copier(level, template)
   return level
 end
 

@@ -84,7 +84,6 @@ impl<'s> Maker<'s> {
             return Ok(0);
         }
         let stack = self.stack();
-        self.registry.note_growth();
         let weight = match source {
             Source::Stored(reading) => {
                 copy::push_copy(reading, stack.size(at), TRAIL, limit, self)?

@@ -34,22 +34,25 @@ fn push_file(stack: Stack) -> bool {
 /// Empties [`Shared::Unannounced`], the set of the files that have made tables since.
 #[cold]
 fn announce(stack: Stack) {
-    let top = stack.top();
-    let (files, file) = (top + 1, top + 2);
-    Shared::Unannounced.push(stack);
-    stack.push_nil();
-    while stack.next(files) {
-        if let Some(registry) = Registry::find(File::at(stack, file)) {
-            registry.announce_all();
+    let [empty, files, file] = [1, 2, 3].map(|offset| stack.top() + offset);
+    Shared::WeakKeys.push_weak_table(stack);
+    // A finalizer may make more, but none runs in a pass that finds nothing to do.
+    let mut has_worked = true;
+    while std::mem::take(&mut has_worked) {
+        Shared::Unannounced.push(stack);
+        stack.push_nil();
+        while stack.next(files) {
+            let registry = Registry::find(File::at(stack, file));
+            if let Some(registry) = registry.filter(|own| own.ledger.is_unannounced.get()) {
+                registry.announce_all();
+                has_worked = true;
+            }
+            stack.set_top(file);
         }
-        stack.set_top(file);
-        stack.push_nil();
-        stack.raw_set(files);
-        // A finalizer may have added files, so the walk starts again.
-        stack.push_nil();
+        stack.set_top(empty);
     }
+    Shared::Unannounced.set(stack);
     State::of(stack).has_unannounced.set(false);
-    stack.set_top(top);
 }
 
 /// `is_live(value) -> boolean`
@@ -69,12 +72,7 @@ fn place_of(stack: Stack) -> c_int {
         File::at(stack, 2).while_reading(|| {
             stack.catch(2, &mut |stack| {
                 let Some(registry) = Registry::find(File::at(stack, 2)) else { return 0 };
-                let is_it = |&id: &_| {
-                    let is_it = registry.push_table(id) && stack.is_same(-1, 1);
-                    stack.set_top(4);
-                    is_it
-                };
-                let Some(id) = (0..registry.len()).find(is_it) else { return 0 };
+                let Some(id) = registry.find_place(1) else { return 0 };
                 stack.raw_get_at(2, RECORD);
                 registry.push_keys(id, &mut buffer);
                 2

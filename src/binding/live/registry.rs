@@ -18,6 +18,8 @@ const TABLES: usize = 2;
 const BASES: usize = 3;
 /// What [`Shared::LiveTables`] has for each of them: a weak list of the file, until it is unloaded.
 const TOKEN: usize = 4;
+/// The places of the tables that [`Registry::find_place`] has passed. They may be out of date.
+const IDS: usize = 5;
 
 /// Fewer places than this are not worth compacting.
 const FEW: Id = 64;
@@ -29,7 +31,7 @@ pub struct Ledger {
     announced: Cell<Id>,
     /// The places that the last compaction kept only for those below them.
     ancestors: Cell<Id>,
-    is_unannounced: Cell<bool>,
+    pub is_unannounced: Cell<bool>,
     is_untidy: Cell<bool>,
 }
 
@@ -120,6 +122,9 @@ impl<'s> Registry<'s> {
         self.file.stack.raw_put_at(self.tables, id as usize + 1, -1);
         if id < self.ledger.announced.get() {
             self.announce(id);
+        } else if !self.ledger.is_unannounced.replace(true) {
+            Shared::Unannounced.insert(self.file.stack, self.file.slot);
+            State::of(self.file.stack).has_unannounced.set(true);
         }
     }
 
@@ -127,15 +132,27 @@ impl<'s> Registry<'s> {
     #[inline]
     pub fn note_growth(self) {
         let Self { file, ledger, .. } = self;
-        if !ledger.is_unannounced.get() {
-            Shared::Unannounced.insert(file.stack, file.slot);
-            State::of(file.stack).has_unannounced.set(true);
-            ledger.is_unannounced.set(true);
-        }
         if !ledger.is_untidy.get() && self.len() > FEW {
             tidy_later(file.stack, file.slot);
             ledger.is_untidy.set(true);
         }
+    }
+
+    /// The place of the table in `slot`. It leaves values on the stack.
+    pub fn find_place(self, slot: Slot) -> Option<Id> {
+        let stack = self.file.stack;
+        push_weak_field(stack, self.slot, IDS, Shared::WeakKeys);
+        let ids = stack.top();
+        let known = stack.raw_find(ids, slot).then(|| stack.size(-1) as Id);
+        // The newest first, as a table is mostly asked about soon after it is made.
+        known.into_iter().chain((0..self.len()).rev()).find(|&id| {
+            stack.set_top(ids);
+            self.push_table(id) && {
+                stack.push_size(id as usize);
+                stack.raw_put(ids, ids + 1, ids + 2);
+                stack.is_same(ids + 1, slot)
+            }
+        })
     }
 
     pub fn push_bases(self) -> Slot {

@@ -75,8 +75,6 @@ impl<'r, 's> Parent<'r, 's> {
             return false;
         }
         let node = node::push_node(stack, self.node, table.len > 0);
-        push_cold(file, node, key);
-        stack.raw_put_at(node, PROXY, -1);
         let mut child = Self { node, kids: None, levels: self.levels - 1, ..*self };
         let is_filled = child.push_metamethods(table, items).is_ok();
         self.early = child.early.saturating_sub(1);
@@ -84,7 +82,10 @@ impl<'r, 's> Parent<'r, 's> {
         if is_filled {
             stack.push_size(at);
             finish(stack, node, Flags::filled(file, 0, table.len + table.keyed), true);
-            sampling::warm(file, node);
+            push_proxy(stack, node, key);
+            stack.raw_put_at(node, PROXY, -1);
+            stack.push_copy(if sampling::enlist(file, node) { node } else { file.slot });
+            stack.set_metatable(-2);
         }
         is_filled
     }

@@ -128,7 +128,7 @@ pub fn miss(stack: Stack) -> c_int {
     }
     stack.push_copy(file.slot);
     stack.settle(FILE);
-    if File::at(stack, FILE).read(|source| read(source, progress).map(|()| 1)) == 1 {
+    if File::at(stack, FILE).read(|source| read(source).map(|()| 1)) == 1 {
         return 1;
     }
     Shared::Fail.push(stack);
@@ -140,11 +140,21 @@ pub fn miss(stack: Stack) -> c_int {
 }
 
 /// Pushes the value at [`KEY`], perhaps above other values.
-fn read(source: &Source<'_>, progress: &Progress) -> Result<(), Fault> {
+fn read(source: &Source<'_>) -> Result<(), Fault> {
+    let stack = source.stack();
+    source.make_room()?;
+    // The metatable stays on the stack, as a finalizer may complete the cache and take it off.
+    if let Some((node, progress)) = find_node(stack, CACHE) {
+        add_key(source, node, progress)?;
+    }
+    stack.push_copy(KEY);
+    stack.raw_get(CACHE);
+    Ok(())
+}
+
+fn add_key(source: &Source<'_>, node: Slot, progress: &Progress) -> Result<(), Fault> {
     let stack = source.stack();
     let file = File::at(stack, FILE);
-    source.make_room()?;
-    let node = Link::of(stack, PROXY).node;
     stack.raw_get_at(node, AT);
     let at = stack.top();
     let mut children = if progress.is_rows {
@@ -164,13 +174,10 @@ fn read(source: &Source<'_>, progress: &Progress) -> Result<(), Fault> {
         }
         Source::Loaded(..) => read_loaded(source, at, &mut children),
     };
-    if let Children::Proxies { added, .. } = children {
+    if let (Children::Proxies { added, .. }, Ok(())) = (children, result) {
         node::count_kids(stack, node, added);
     }
-    result?;
-    stack.push_copy(KEY);
-    stack.raw_get(CACHE);
-    Ok(())
+    result
 }
 
 /// A maker that is at the place of `proxy`. It pushes up to three values.

@@ -63,9 +63,9 @@ pub const FUNCTIONS: Functions<'_> = &[
 #[inline]
 fn enter<'s>(stack: Stack) -> File<'s> {
     stack.set_top(frame::SECOND_ARGUMENT);
-    Link::of(stack, frame::PROXY);
     // A cold proxy's metatable is the file itself, however deep the proxy lies.
     if !stack.push_metatable(frame::PROXY) {
+        Link::of(stack, frame::PROXY);
         stack.pop(1);
     }
     let state = node::push_file(stack, stack.top()).state;

@@ -80,12 +80,13 @@ impl Flags {
 /// Pushes a table with room for `listed` fields, and for the metamethods of a proxy.
 #[inline]
 pub fn push_metatable(stack: Stack, listed: usize, has_len: bool) {
-    let state = State::of(stack);
-    if state.has_listed_pairs.get() {
+    if !HAS_INTEGERS && State::of(stack).has_listed_pairs.get() {
         stack.push_table(listed.max(LISTED_PAIRS), 4);
     } else {
         stack.push_table(listed, if has_len || !HAS_INTEGERS { 6 } else { 4 });
     }
+    Shared::Extras.push(stack);
+    stack.set_metatable(-2);
 }
 
 /// Pushes a node below `parent`, as yet without its proxy.
@@ -101,25 +102,37 @@ pub fn push_node(stack: Stack, parent: Slot, has_len: bool) -> Slot {
 /// metamethods. No finalizer can run in here.
 #[inline]
 pub fn set_metamethods(stack: Stack, metatable: Slot, is_new: bool) {
-    let pairs = stack.top();
-    let set = |name: Shared, push_value: &dyn Fn()| {
+    if !HAS_INTEGERS && State::of(stack).has_listed_pairs.get() {
+        stack.raw_set_at(metatable, LISTED_PAIRS);
+    } else {
+        pop_into(stack, metatable, Shared::PairsKey);
+    }
+    if !HAS_INTEGERS || !stack.is_nil(-1) {
+        pop_into(stack, metatable, Shared::LenKey);
+    } else {
+        stack.pop(1);
+        if !is_new {
+            clear(stack, metatable, Shared::LenKey);
+        }
+    }
+    pop_into(stack, metatable, Shared::IndexKey);
+    let set = |name: Shared, value: Shared| {
         name.push(stack);
-        push_value();
+        value.push(stack);
         stack.raw_set(metatable);
     };
-    set(Shared::IndexKey, &|| stack.push_copy(pairs - 2));
-    set(Shared::NewindexKey, &|| Shared::Refuse.push(stack));
-    set(Shared::TostringKey, &|| Shared::Describe.push(stack));
-    set(Shared::PairsKey, &|| stack.push_copy(pairs));
-    if !stack.is_nil(pairs - 1) {
-        set(Shared::LenKey, &|| stack.push_copy(pairs - 1));
-    } else if !is_new {
-        clear(stack, metatable, Shared::LenKey);
-    }
+    set(Shared::NewindexKey, Shared::Refuse);
+    set(Shared::TostringKey, Shared::Describe);
     if !HAS_INTEGERS && State::of(stack).has_ipairs.get() {
-        set(Shared::IpairsKey, &|| Shared::Ipairs.push(stack));
+        set(Shared::IpairsKey, Shared::Ipairs);
     }
-    stack.pop(3);
+}
+
+#[inline(always)]
+fn pop_into(stack: Stack, metatable: Slot, name: Shared) {
+    name.push(stack);
+    stack.insert(-2);
+    stack.raw_set(metatable);
 }
 
 fn clear(stack: Stack, metatable: Slot, name: Shared) {

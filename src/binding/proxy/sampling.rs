@@ -99,6 +99,18 @@ fn wear(stack: Stack, node: Slot, metatable: Slot) {
     stack.pop(1);
 }
 
+/// Adds a new node to those that are warm, unless reads must be heard of first.
+#[inline]
+pub fn enlist(file: File<'_>, node: Slot) -> bool {
+    let queue = Queue::of(file, WARM);
+    let is_open = file.state.is_open.get();
+    if is_open {
+        queue.add(node);
+    }
+    file.stack.pop(1);
+    is_open
+}
+
 /// Warms the proxy of a node, unless that is not filled or the read must be heard of first.
 #[inline]
 pub fn warm(file: File<'_>, node: Slot) -> bool {

@@ -37,6 +37,7 @@ pub enum Shared {
     MarkReference,
     Fail,
     AfterCollection,
+    Extras,
     // The names of metamethods.
     IndexKey,
     NewindexKey,
@@ -55,7 +56,7 @@ pub enum Shared {
     Unannounced,
 }
 
-const CALLBACKS: [(Shared, &CStr); 17] = [
+const CALLBACKS: [(Shared, &CStr); 18] = [
     (Shared::ColdIndex, c"index"),
     (Shared::ColdLen, c"len"),
     (Shared::ColdPairs, c"pairs"),
@@ -73,6 +74,7 @@ const CALLBACKS: [(Shared, &CStr); 17] = [
     (Shared::MarkReference, c"mark_reference"),
     (Shared::Fail, c"fail"),
     (Shared::AfterCollection, c"after_collection"),
+    (Shared::Extras, c"extras"),
 ];
 
 const NAMES: [(Shared, &str); 5] = [
@@ -102,7 +104,8 @@ impl Kind for State {
 impl State {
     #[inline]
     pub fn of<'s>(stack: Stack) -> &'s Self {
-        stack.expect_marked(STATE)
+        // SAFETY: `define` gives each function that may come here a `State` as this upvalue.
+        unsafe { stack.marked_unchecked(STATE) }
     }
 
     pub(super) fn push(stack: Stack) {

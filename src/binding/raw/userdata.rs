@@ -54,6 +54,15 @@ impl Stack {
         }
     }
 
+    /// # Safety
+    ///
+    /// `slot` must hold a `T` from [`Self::push_marked`].
+    #[inline(always)]
+    pub unsafe fn marked_unchecked<'s, T: Kind>(self, slot: Slot) -> &'s T {
+        // SAFETY: as this function requires.
+        unsafe { &(*self.userdata(slot).cast::<Layout<T>>()).value }
+    }
+
     /// The `T` in a slot that can only lack one if the host has tampered with the library's tables.
     #[inline]
     pub fn expect_marked<'s, T: Kind>(self, slot: Slot) -> &'s T {

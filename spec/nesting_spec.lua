@@ -1,0 +1,131 @@
+-- Calls that arrive in the middle of others.
+
+local child = require "child"
+local sandbox = require "sandbox"
+
+describe("a call in the middle of another", function()
+  local box, resource
+
+  before_each(function()
+    box = sandbox.new()
+    resource = box.resource
+  end)
+
+  after_each(function()
+    box.close()
+  end)
+
+  local function register(load, unload)
+    resource.register("made", { syntax = "json", load = load, unload = unload })
+  end
+
+  it("works at once from a component's hook", function()
+    local seen
+    resource.load(box.write("a.json", "[1]"))
+    resource.component("c", {
+      init = function()
+        assert(resource.reload(box.write("a.json", "[2]")))
+        seen = { resource.proxy("a.json")[1], (resource.reload(box.write("a.json", "["))) }
+      end,
+    })
+    resource.spawn({ c = {} })
+    assert.same({ 2 }, seen)
+  end)
+
+  it("lets a loader mount, read and unmount", function()
+    box.write("info.json", '["base"]')
+    register(function(_, name)
+      local folder = box.path(name:sub(1, 1))
+      resource.mount(folder)
+      local info = resource.copy(resource.proxy "info.json")
+      resource.unmount(folder)
+      return info
+    end)
+    for _, name in ipairs({ "m", "n" }) do
+      box.write(name .. "/info.json", { name })
+      assert.equal(name, box.write(name .. ".made", "{}")[1])
+    end
+  end)
+
+  it("reloads a file that its own loader has mounted over", function()
+    box.write("mod/a.made", '["mod"]')
+    register(function(tree)
+      resource.mount(box.path "mod")
+      return tree
+    end)
+    assert.equal("mod", box.write("a.made", '["base"]')[1])
+  end)
+
+  it("does not leave a loader with a value that it has reloaded", function()
+    box.write("a.json", "[1]")
+    register(function()
+      local value = resource.proxy("a.json")[1]
+      assert(resource.reload(box.write("a.json", "[2]")))
+      return { value }
+    end)
+    assert.equal(2, box.write("x.made", "{}")[1])
+  end)
+
+  it("does not spoil the reload around it", function()
+    register(function(tree, name)
+      return name == "a.made" and resource.reload "b.made" and tree or tree
+    end)
+    local a = resource.get(box.write("a.made", "[1]"))
+    resource.load(box.write("b.made", "[1]"))
+    assert.is_nil(resource.reload({ box.write("a.made", "[2]"), box.write("b.made", "[") }))
+    assert.same({ 1 }, a)
+  end)
+
+  it("goes down a long chain of unload hooks", function()
+    register(nil, function(_, name)
+      resource.unload(name:match("%d+") + 1 .. ".made")
+    end)
+    for number = 1, 20 do
+      resource.load(box.write(number .. ".made", "{}"))
+    end
+    resource.unload "1.made"
+    assert.equal(0, resource.stats().loaded)
+  end)
+
+  it("destroys an entity, and loads a file, from a finalizer", function()
+    for number = 1, 20 do
+      box.write(number .. ".t", ('{ "v": %d }'):format(number))
+    end
+    local code = [[
+      resource.configure({ idle_time = 0.2, sample_period = 0.1, threads = 0 })
+      resource.register("t", { syntax = "json", unload = function() end })
+      local deleted = 0
+      resource.component("c", {
+        init = function(number) return resource.proxy(number .. ".t").v end,
+        delete = function() deleted = deleted + 1 end,
+      })
+      local function own(entity, number)
+        local function finalize()
+          resource.destroy(entity)
+          if select(2, pcall(resource.get, number .. ".t")).v ~= number then print "wrong" end
+        end
+        if newproxy then getmetatable(newproxy(true)).__gc = finalize
+        else setmetatable({}, { __gc = finalize }) end
+      end
+      for turn = 1, 3000 do
+        own(resource.spawn({ c = turn % 20 + 1 }), turn * 7 % 20 + 1)
+        resource.update(0.05)
+      end
+      collectgarbage() collectgarbage()
+      local pins = 0
+      for _, file in pairs(resource.stats().files) do pins = pins + file.pins end
+      print(deleted, pins)
+    ]]
+    assert.equal("3000\t0\n", child.run(box, child.CAPPED, code))
+  end)
+
+  it("lets a watchdog stop a loop that does nothing but call update", function()
+    local code = [[
+      if jit then jit.off() end
+      debug.sethook(function() debug.sethook() error("too long", 0) end, "", 100000)
+      print(pcall(function() while true do resource.update(0) end end))
+      resource.update(0)
+    ]]
+    assert.equal("false\ttoo long\n", child.run(box, child.CAPPED, code))
+  end)
+end)
