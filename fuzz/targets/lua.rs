@@ -18,7 +18,7 @@ fn fits(tree: &Tree, value: Value, room: &mut usize) -> bool {
     *room = room.saturating_sub(1);
     match value {
         _ if *room == 0 => false,
-        Value::Table(id) => tree.table(id).values.iter().all(|&own| fits(tree, own, room)),
+        Value::Table(id) => tree.table(id).values.all(|own| fits(tree, own, room)),
         _ => true,
     }
 }

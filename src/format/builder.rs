@@ -1,14 +1,20 @@
 //! Builds a [`Tree`] from the leaves up.
 
 use std::hash::{BuildHasher, Hasher};
-use std::ops::Range;
 
 use hashbrown::HashTable;
 
 use super::key::{Key, sort_for_iteration};
 use super::limits::{MAX_DEPTH, MAX_ENTRIES, TABLE_WEIGHT};
-use super::tree::{Blob, BlobId, ShapeNode, StrId, TableId, TableNode, Tree, Value};
+use super::runs::{Interner, Runs};
+use super::tree::{Blob, BlobId, StrId, TableId, Tree, Value, push_trailer};
+use super::values::{Mark, ValueList, Values};
 use crate::bytes::Bytes;
+
+/// A table of more keys than this is sorted where it lies, and its [`Layout`] is not kept.
+const MAX_LAYOUT_KEYS: usize = 1 << 12;
+/// Roughly the bytes that layouts may take, before all are forgotten.
+const LAYOUT_ROOM: usize = 1 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum BuildError {
@@ -31,35 +37,6 @@ impl std::fmt::Display for BuildError {
 
 impl std::error::Error for BuildError {}
 
-/// Where a table's pushed values begin.
-#[derive(Clone, Copy, Debug)]
-pub struct Mark(usize);
-
-/// A set of ids. Each keeps half of its hash, so that growing reads nothing else.
-#[derive(Default)]
-struct Ids(HashTable<(u32, u32)>);
-
-impl Ids {
-    #[inline]
-    fn spread(half: u32) -> u64 {
-        u64::from(half) << 32 | u64::from(half)
-    }
-
-    #[inline]
-    fn find(&self, hash: u64, is_it: impl Fn(usize) -> bool) -> Option<u32> {
-        let half = hash as u32;
-        let matches = |&(own, id): &(u32, u32)| own == half && is_it(id as usize);
-        self.0.find(Self::spread(half), matches).map(|entry| entry.1)
-    }
-
-    #[inline]
-    fn insert(&mut self, hash: u64, id: usize) -> u32 {
-        let entry = (hash as u32, id as u32);
-        self.0.insert_unique(Self::spread(entry.0), entry, |entry| Self::spread(entry.0));
-        entry.1
-    }
-}
-
 /// How keys written in one order map to a shape, so that each order is sorted only once.
 struct Layout {
     written: Vec<Value>,
@@ -73,14 +50,17 @@ struct Layout {
 /// pushed any number of times, at no cost.
 pub struct Builder {
     tree: Tree,
-    stack: Vec<Value>,
-    layouts: Vec<Layout>,
+    stack: ValueList,
+    /// Scratch: the keys and values of the table that is being made.
+    pairs: Vec<Value>,
+    layouts: HashTable<Layout>,
+    layout_bytes: usize,
     hasher: ahash::RandomState,
-    string_ids: Ids,
-    table_ids: Ids,
-    shape_ids: Ids,
-    layout_ids: Ids,
-    blob_ids: Ids,
+    strings: Interner,
+    tables: Interner,
+    shapes: Interner,
+    /// The hash and the id of each blob.
+    blobs: HashTable<(u64, u32)>,
 }
 
 impl Default for Builder {
@@ -94,21 +74,21 @@ impl Builder {
         Self {
             tree: Tree {
                 root: Value::Null,
-                text: Vec::new(),
-                string_bounds: vec![0],
-                values: Vec::new(),
-                tables: Vec::new(),
-                shapes: Vec::new(),
+                strings: Runs::default(),
+                tables: Runs::default(),
+                shapes: Runs::default(),
+                value_count: 0,
                 blobs: Vec::new(),
             },
-            stack: Vec::new(),
-            layouts: Vec::new(),
+            stack: ValueList::default(),
+            pairs: Vec::new(),
+            layouts: HashTable::new(),
+            layout_bytes: 0,
             hasher: ahash::RandomState::new(),
-            string_ids: Ids::default(),
-            table_ids: Ids::default(),
-            shape_ids: Ids::default(),
-            layout_ids: Ids::default(),
-            blob_ids: Ids::default(),
+            strings: Interner::default(),
+            tables: Interner::default(),
+            shapes: Interner::default(),
+            blobs: HashTable::new(),
         }
     }
 
@@ -124,16 +104,7 @@ impl Builder {
 
     #[inline]
     pub fn intern(&mut self, text: &[u8]) -> StrId {
-        let mut hasher = self.hasher.build_hasher();
-        hasher.write(text);
-        let hash = hasher.finish();
-        let tree = &mut self.tree;
-        let known = self.string_ids.find(hash, |id| tree.string(StrId(id as u32)) == text);
-        StrId(known.unwrap_or_else(|| {
-            tree.text.extend_from_slice(text);
-            tree.string_bounds.push(tree.text.len());
-            self.string_ids.insert(hash, tree.string_bounds.len() - 2)
-        }))
+        StrId(self.strings.intern(&mut self.tree.strings, text))
     }
 
     #[inline]
@@ -145,7 +116,7 @@ impl Builder {
         let content = bytes.get().map_err(BuildError::Unreadable)?;
         let hash = self.hasher.hash_one(content);
         let is_same = |own: &Blob| matches!(own, Blob::Bytes(own) if own.get() == Ok(content));
-        let known = self.blob_ids.find(hash, |id| is_same(&self.tree.blobs[id]));
+        let known = self.find_blob(hash, is_same);
         Ok(self.blob_or_new(known, hash, Blob::Bytes(bytes)))
     }
 
@@ -158,20 +129,27 @@ impl Builder {
     pub fn blob_file(&mut self, name: &str) -> Value {
         let hash = self.hasher.hash_one(name);
         let is_same = |own: &Blob| matches!(own, Blob::File(own) if own == name);
-        let known = self.blob_ids.find(hash, |id| is_same(&self.tree.blobs[id]));
+        let known = self.find_blob(hash, is_same);
         self.blob_or_new(known, hash, Blob::File(name.to_owned()))
+    }
+
+    fn find_blob(&self, hash: u64, is_same: impl Fn(&Blob) -> bool) -> Option<u32> {
+        let is_it = |&(own, id): &(u64, u32)| own == hash && is_same(&self.tree.blobs[id as usize]);
+        self.blobs.find(hash, is_it).map(|entry| entry.1)
     }
 
     fn blob_or_new(&mut self, known: Option<u32>, hash: u64, blob: Blob) -> Value {
         Value::Blob(BlobId(known.unwrap_or_else(|| {
+            let id = self.tree.blobs.len() as u32;
             self.tree.blobs.push(blob);
-            self.blob_ids.insert(hash, self.tree.blobs.len() - 1)
+            self.blobs.insert_unique(hash, (hash, id), |entry| entry.0);
+            id
         })))
     }
 
     #[inline]
     pub fn mark(&self) -> Mark {
-        Mark(self.stack.len())
+        self.stack.mark()
     }
 
     #[inline]
@@ -181,126 +159,186 @@ impl Builder {
 
     /// What was pushed since `mark`.
     #[inline]
-    pub fn pushed(&self, mark: Mark) -> &[Value] {
-        &self.stack[mark.0..]
+    pub fn pushed(&self, mark: Mark) -> Values<'_> {
+        self.stack.since(mark)
     }
 
     /// Forgets what was pushed since `mark`.
     pub fn discard(&mut self, mark: Mark) {
-        self.stack.truncate(mark.0);
+        self.stack.truncate(mark);
     }
 
     /// Makes a list of the values pushed since `mark`.
     pub fn list(&mut self, mark: Mark) -> Result<Value, BuildError> {
-        let start = self.tree.values.len();
-        self.tree.values.extend_from_slice(&self.stack[mark.0..]);
-        self.discard(mark);
-        self.close(start, None)
+        self.close(mark, None)
     }
 
     /// Makes a table of the keys and values pushed alternately since `mark`, in any order.
     /// Of two equal keys the later wins.
     pub fn table(&mut self, mark: Mark) -> Result<Value, BuildError> {
-        let layout = self.layout(mark)?;
-        let layout = &self.layouts[layout];
-        let pairs = &self.stack[mark.0..];
-        let start = self.tree.values.len();
-        self.tree.values.extend(layout.sources.iter().map(|&at| pairs[at as usize * 2 + 1]));
-        let shape = layout.shape;
-        self.discard(mark);
-        self.close(start, shape)
-    }
-
-    fn layout(&mut self, mark: Mark) -> Result<usize, BuildError> {
-        let pairs = self.stack[mark.0..].as_chunks::<2>().0;
-        if pairs.len() > MAX_ENTRIES {
-            return Err(BuildError::TooLarge);
+        let pushed = self.stack.since(mark);
+        if pushed.len() > 2 * MAX_LAYOUT_KEYS {
+            return self.wide_table(mark);
         }
-        let keys = || pairs.iter().map(|pair| &pair[0]);
-        let hash = hash_values(&self.hasher, 0, keys());
-        if let Some(id) = self.layout_ids.find(hash, |id| keys().eq(&self.layouts[id].written)) {
-            return Ok(id as usize);
-        }
-        let written: Vec<Value> = keys().copied().collect();
-        let mut sorted = Vec::with_capacity(written.len());
-        for (position, &key) in written.iter().enumerate() {
-            sorted.push((self.tree.key(key).ok_or(BuildError::BadKey)?, position as u32));
-        }
-        let len = sort_for_iteration(&mut sorted, |entry| entry.0);
-        let sources = sorted.iter().map(|entry| entry.1).collect();
-        let normal = |&(key, position): &(Key<'_>, u32)| match key {
-            Key::Int(int) => Value::Int(int),
-            _ => written[position as usize],
+        self.pairs.clear();
+        pushed.for_each(|value| self.pairs.push(value));
+        self.stack.truncate(mark);
+        let hash = hash_keys(&self.hasher, keys_of(&self.pairs));
+        let is_same = |own: &Layout| keys_of(&self.pairs).eq(&own.written);
+        let layout = match self.layouts.find(hash, is_same) {
+            Some(layout) => layout,
+            None => {
+                let layout = self.new_layout()?;
+                let hash_of = |own: &Layout| hash_keys(&self.hasher, own.written.iter());
+                self.layouts.insert_unique(hash, layout, hash_of).into_mut()
+            }
         };
-        let keys: Vec<Value> = sorted[len..].iter().map(normal).collect();
-        let shape = (!keys.is_empty()).then(|| self.shape(len, &keys));
-        self.layouts.push(Layout { written, shape, sources });
-        Ok(self.layout_ids.insert(hash, self.layouts.len() - 1) as usize)
-    }
-
-    fn shape(&mut self, len: usize, keys: &[Value]) -> u32 {
-        let hash = hash_values(&self.hasher, len as u64, keys.iter());
-        let tree = &mut self.tree;
-        let is_same = |own: &ShapeNode| own.len == len && tree.values[own.keys.clone()] == *keys;
-        self.shape_ids.find(hash, |id| is_same(&tree.shapes[id])).unwrap_or_else(|| {
-            let start = tree.values.len();
-            let weight = keys.iter().map(|&key| tree.weight(key) - 1).sum();
-            tree.values.extend_from_slice(keys);
-            tree.shapes.push(ShapeNode { len, keys: start..tree.values.len(), weight });
-            self.shape_ids.insert(hash, tree.shapes.len() - 1)
-        })
-    }
-
-    /// Turns the tree's values from `start` on into a table, or finds the equal one.
-    fn close(&mut self, start: usize, shape: Option<u32>) -> Result<Value, BuildError> {
-        let tree = &mut self.tree;
-        let values = &tree.values[start..];
-        let hash = hash_values(&self.hasher, shape.map_or(u64::MAX, u64::from), values.iter());
-        let is_same =
-            |own: &TableNode| own.shape == shape && tree.values[own.values.clone()] == *values;
-        if let Some(id) = self.table_ids.find(hash, |id| is_same(&tree.tables[id])) {
-            tree.values.truncate(start);
-            return Ok(Value::Table(TableId(id)));
+        for &at in &layout.sources {
+            self.stack.push(self.pairs[at as usize * 2 + 1]);
         }
-        let node = describe(tree, start..tree.values.len(), shape)?;
-        tree.tables.push(node);
-        Ok(Value::Table(TableId(self.table_ids.insert(hash, tree.tables.len() - 1))))
+        let shape = layout.shape;
+        self.close(mark, shape)
     }
-}
 
-fn describe(
-    tree: &Tree,
-    values: Range<usize>,
-    shape: Option<u32>,
-) -> Result<TableNode, BuildError> {
-    let mut depth = 1;
-    let mut weight = TABLE_WEIGHT + shape.map_or(0, |id| tree.shapes[id as usize].weight);
-    for &value in &tree.values[values.clone()] {
-        weight = weight.saturating_add(tree.weight(value));
-        if let Value::Table(child) = value {
-            depth = depth.max(tree.tables[child.0 as usize].depth + 1);
+    fn new_layout(&mut self) -> Result<Layout, BuildError> {
+        let written: Vec<Value> = keys_of(&self.pairs).copied().collect();
+        let mut sources = (0..written.len() as u32).collect();
+        let shape = self.arrange(&mut sources, |_, at| written[at as usize])?;
+        if self.layout_bytes > LAYOUT_ROOM {
+            self.layouts.clear();
+            self.layout_bytes = 0;
         }
+        self.layout_bytes += size_of::<Layout>() + size_of_val(&written[..]);
+        Ok(Layout { written, shape, sources })
     }
-    if usize::from(depth) > MAX_DEPTH {
-        Err(BuildError::TooDeep)
-    } else if values.len().max(tree.tables.len()).max(tree.string_bounds.len()) > MAX_ENTRIES {
-        Err(BuildError::TooLarge)
-    } else {
-        Ok(TableNode { values, shape, depth, weight })
+
+    fn wide_table(&mut self, mark: Mark) -> Result<Value, BuildError> {
+        u32::try_from(self.stack.end() - mark.at()).map_err(|_| BuildError::TooLarge)?;
+        let mut starts = self.stack.starts(mark, 2).map(|start| start as u32).collect();
+        let key_at = |stack: &ValueList, start| stack.read::<1>(mark.at() + start as usize)[0];
+        let shape = self.arrange(&mut starts, key_at)?;
+        let above = self.mark();
+        for start in starts {
+            let [_, value] = self.stack.read(mark.at() + start as usize);
+            self.stack.push(value);
+        }
+        let table = self.close(above, shape);
+        self.discard(mark);
+        table
+    }
+
+    /// Puts the `places` of some keys into iteration order, and gives the shape of those keys.
+    fn arrange(
+        &mut self,
+        places: &mut Vec<u32>,
+        key_at: impl Fn(&ValueList, u32) -> Value,
+    ) -> Result<Option<u32>, BuildError> {
+        let Self { tree, stack, .. } = self;
+        if places.iter().any(|&place| tree.key(key_at(stack, place)).is_none()) {
+            return Err(BuildError::BadKey);
+        }
+        let key = |&place: &u32| tree.key(key_at(stack, place)).unwrap_or(Key::Int(0));
+        let len = sort_for_iteration(places, key);
+        let count = places.len() - len;
+        if count == 0 {
+            return Ok(None);
+        }
+        let (mark, known, mut weight) = (stack.mark(), tree.shapes.len(), 0);
+        for &place in &places[len..] {
+            let key = key_at(stack, place);
+            weight += tree.extent(key).0 - 1;
+            stack.push(if let Some(Key::Int(int)) = tree.key(key) { Value::Int(int) } else { key });
+        }
+        push_trailer(stack, [weight, len as u64, count as u64]);
+        let id = self.shapes.take(&mut tree.shapes, stack, mark);
+        if id as usize == known {
+            tree.value_count += count;
+        }
+        Ok(Some(id))
+    }
+
+    /// Turns the values since `mark` into a table, or finds the equal one.
+    fn close(&mut self, mark: Mark, shape: Option<u32>) -> Result<Value, BuildError> {
+        let Self { tree, stack, .. } = self;
+        let values = stack.since(mark);
+        let (count, known) = (values.len(), tree.tables.len());
+        let mut weight = TABLE_WEIGHT + shape.map_or(0, |id| tree.shape(id).weight);
+        let mut depth = 1;
+        for value in values {
+            let (own_weight, own_depth) = tree.extent(value);
+            weight = weight.saturating_add(own_weight);
+            depth = depth.max(own_depth + 1);
+        }
+        let is_too_deep = depth > MAX_DEPTH as u64;
+        if is_too_deep || count.max(known).max(tree.strings.len()) > MAX_ENTRIES {
+            stack.truncate(mark);
+            return Err(if is_too_deep { BuildError::TooDeep } else { BuildError::TooLarge });
+        }
+        let head = shape.map_or(2 * count as u64, |id| 2 * u64::from(id) + 1);
+        push_trailer(stack, [weight, depth, head]);
+        let id = self.tables.take(&mut tree.tables, stack, mark);
+        if id as usize == known {
+            tree.value_count += count;
+        }
+        Ok(Value::Table(TableId(id)))
     }
 }
 
 #[inline]
-fn hash_values<'a>(
-    state: &ahash::RandomState,
-    prefix: u64,
-    values: impl Iterator<Item = &'a Value>,
-) -> u64 {
+fn keys_of(pairs: &[Value]) -> impl Iterator<Item = &Value> {
+    pairs.as_chunks::<2>().0.iter().map(|pair| &pair[0])
+}
+
+#[inline]
+fn hash_keys<'a>(state: &ahash::RandomState, keys: impl Iterator<Item = &'a Value>) -> u64 {
     let mut hasher = state.build_hasher();
-    hasher.write_u64(prefix);
-    for value in values {
-        let (kind, payload) = value.bits();
+    for key in keys {
+        let (kind, payload) = key.bits();
         hasher.write_u64(payload ^ u64::from(kind) << 60);
     }
     hasher.finish()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn table_of(builder: &mut Builder, pairs: impl Iterator<Item = (i64, i64)>) -> Value {
+        let mark = builder.mark();
+        pairs.flat_map(<[i64; 2]>::from).for_each(|int| builder.push(Value::Int(int)));
+        builder.table(mark).unwrap()
+    }
+
+    #[test]
+    fn a_wide_table_is_sorted_and_its_later_keys_win() {
+        let count = 3 * MAX_LAYOUT_KEYS as i64;
+        let mut builder = Builder::new();
+        let earlier = (-5..count).rev().map(|key| (key, 0));
+        let table = table_of(&mut builder, earlier.chain((-5..count).map(|key| (key, key << 20))));
+        let Value::Table(id) = table else { panic!("no table") };
+        let expected = (1..count).chain(-5..1).map(|key| (Key::Int(key), Value::Int(key << 20)));
+        assert!(builder.tree().table(id).entries().eq(expected));
+    }
+
+    #[test]
+    fn equal_tables_stay_one_when_layouts_are_forgotten_and_ids_grow() {
+        let mut builder = Builder::new();
+        let mut make_all = || -> Vec<Value> {
+            (0..100_000).map(|key| table_of(&mut builder, [(-key, 1)].into_iter())).collect()
+        };
+        assert!(make_all() == make_all());
+    }
+
+    #[test]
+    fn a_list_that_is_moved_in_parts_keeps_its_values_and_those_below_it() {
+        let items = || (0..500_000).map(|int| Value::Float(f64::from(int) + 0.1));
+        let mut builder = Builder::new();
+        let outer = builder.mark();
+        builder.push(Value::Int(-1));
+        let inner = builder.mark();
+        items().for_each(|item| builder.push(item));
+        let Ok(Value::Table(id)) = builder.list(inner) else { panic!("no table") };
+        assert!(builder.tree().table(id).values.eq(items()));
+        assert_eq!(builder.pushed(outer).to_vec(), [Value::Int(-1)]);
+    }
 }

@@ -6,11 +6,13 @@ mod header;
 mod key;
 pub mod limits;
 mod read;
+mod runs;
 mod tree;
+mod values;
 mod wire;
 mod write;
 
-pub use builder::{BuildError, Builder, Mark};
+pub use builder::{BuildError, Builder};
 pub use error::Error;
 pub use header::{HEADER_LEN, Header, VERSION, is_binary};
 pub use key::{Key, sort_for_iteration};
@@ -19,4 +21,5 @@ pub use read::{
     Verified,
 };
 pub use tree::{Blob, BlobId, PREFAB_KEY, StrId, Table, TableId, Tree, Value};
+pub use values::{Mark, ValueList, Values, reserve};
 pub use write::{Unsealed, reseal, write, write_unsealed};

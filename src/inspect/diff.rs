@@ -52,8 +52,9 @@ impl<'a> Comparison<'a> {
     }
 
     fn tables(&mut self, old: Table<'a>, new: Table<'a>) -> bool {
-        let kept = old.entries().map(|(key, value)| (key, Some(value), new.get(key)));
-        let added = new.entries().filter(|&(key, _)| old.get(key).is_none());
+        let (in_old, in_new) = (old.finder(), new.finder());
+        let kept = old.entries().map(|(key, value)| (key, Some(value), in_new(key)));
+        let added = new.entries().filter(|&(key, _)| in_old(key).is_none());
         kept.chain(added.map(|(key, value)| (key, None, Some(value)))).all(|(key, old, new)| {
             self.keys.push(key);
             let goes_on = self.values(old, new);

@@ -13,6 +13,7 @@ pub use steps::{Load, Progress};
 
 use crate::document::Document;
 use crate::storage::{Host, Mounts};
+use crate::syntax::limits::SourceSizes;
 use crate::syntax::{SheetOptions, Syntax};
 
 #[derive(Clone, Debug, Default)]
@@ -20,6 +21,7 @@ pub struct Options {
     /// By the name's extension when absent. The binary magic wins over both.
     pub syntax: Option<Syntax>,
     pub sheet: SheetOptions,
+    pub max_source_size: SourceSizes,
     /// Whether a large file may be mapped.
     pub map: bool,
     /// Whether to check every block of a binary file now, unless it is mapped.

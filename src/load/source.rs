@@ -74,6 +74,12 @@ impl Draft {
         origin: &mut Origin,
     ) -> Result<Self, String> {
         let syntax = syntax_of(name, options);
+        let sizes = &options.max_source_size;
+        let admit = |size| sizes.admit(syntax, size).map_err(|cause| format!("{name}: {cause}"));
+        if let Some((size, witness)) = file.as_ref().and_then(|it| it.oversize(sizes.of(syntax))) {
+            origin.files.push(witness);
+            admit(size)?;
+        }
         let bytes = match file {
             Some(file) => read(file, syntax, options, origin)?,
             None => Vec::new().into(),
@@ -83,6 +89,8 @@ impl Draft {
             let content = Content::Binary(bytes);
             return Ok(Self { content, held_bytes, blobs: Vec::new(), located: Vec::new() });
         }
+        // The size of a table mount's file is only known now.
+        admit(bytes.len() as u64)?;
         let mut tree =
             syntax::parse(syntax, &bytes, &options.sheet).map_err(|error| error.in_file(name))?;
         if !matches!(tree.root(), Value::Table(_)) {

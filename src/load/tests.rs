@@ -47,6 +47,30 @@ fn errors_start_with_the_name() {
 }
 
 #[test]
+fn a_source_beyond_its_size_limit_is_refused_and_a_binary_file_is_not() {
+    let (source, packed) = (r#"{"n":  1}"#, binary(r#"{"n": 2}"#));
+    let folder = Folder::with(&[("a.json", source), ("b.json", r#"{"n": 3}"#)]);
+    folder.write("packed.json", &packed);
+    folder.zip("all.zip", &[("a.json", source.as_bytes()), ("packed.json", &packed)]);
+    let host = Table::with(&[("a.json", source)]);
+    host.files.borrow_mut().insert("packed.json".to_owned(), Ok(packed));
+    let mut options = Options::default();
+    options.max_source_size.set(Syntax::Json, 8);
+    for mounts in [folder.mounts(""), folder.mounts("all.zip"), Table::mounts()] {
+        let refused = load(&mounts, "a.json", &options, &host);
+        let message = refused.result.err().unwrap();
+        assert!(message.starts_with("a.json: 9 bytes are beyond the limit of 8"), "{message}");
+        assert!(!refused.origin.changed(&mounts, &host, false));
+        assert_eq!(n_of(&load(&mounts, "packed.json", &options, &host).result.unwrap()), 2);
+    }
+    let mounts = folder.mounts("");
+    assert_eq!(n_of(&load(&mounts, "b.json", &options, &host).result.unwrap()), 3);
+    let refused = load(&mounts, "a.json", &options, &host);
+    folder.write("a.json", "[]");
+    assert!(refused.origin.changed(&mounts, &host, false));
+}
+
+#[test]
 fn the_syntax_none_reads_nothing() {
     let host = Table::default();
     let options = Options { syntax: Some(Syntax::None), ..Options::default() };

@@ -79,6 +79,15 @@ impl Directory {
             || doubt.is_some_and(|doubt| doubt.finds_change(|| hash_start(doubt.len)))
     }
 
+    /// The size, the first bytes and the version of a file of more than `limit` bytes.
+    pub fn start_if_over(&self, name: &str, limit: u64) -> Option<(u64, Vec<u8>, Version)> {
+        let stamp = self.stamp(name).filter(|stamp| stamp.len > limit)?;
+        let path = self.resolve(name).ok()?;
+        let start = 0..stamp.len.min(crate::format::HEADER_LEN as u64);
+        let start = OpenFile::open(&path).ok()?.read(start).ok()?;
+        Some((stamp.len, start, Version::File { stamp: Some(stamp), doubt: None }))
+    }
+
     fn stamp(&self, name: &str) -> Option<Stamp> {
         fs::metadata(self.top.join(name)).ok().as_ref().map(Stamp::of)
     }

@@ -122,6 +122,15 @@ impl Mount {
         }
     }
 
+    pub(super) fn oversize(&self, own_name: &str, limit: u64) -> Option<(u64, Version)> {
+        let (size, start, version) = match &self.source {
+            Source::Directory(directory) => directory.start_if_over(own_name, limit)?,
+            Source::Zip(zip) => zip.start_if_over(own_name, limit)?,
+            Source::Hosted => return None,
+        };
+        (!crate::format::is_binary(&start)).then_some((size, version))
+    }
+
     /// The names of this mount's files below `folder`.
     pub(super) fn list(&self, folder: &str, host: &dyn Host) -> Result<Vec<String>, String> {
         let own_folder = match strip_folder(folder, &self.at) {

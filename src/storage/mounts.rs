@@ -137,6 +137,15 @@ impl Located {
         matches!(self.place, Place::Nowhere { .. })
     }
 
+    /// The size of a source of more than `limit` bytes that is still unread, found without reading
+    /// it. A binary file is no source.
+    pub fn oversize(&self, limit: u64) -> Option<(u64, Witness)> {
+        let Place::Unread { mount, own_name } = &self.place else { return None };
+        let (size, version) = mount.oversize(own_name, limit)?;
+        let found = Some((mount.id(), version));
+        Some((size, Witness { name: self.name.clone(), found, is_empty: false }))
+    }
+
     /// The bytes that the host has already handed over.
     pub fn held_bytes(&self) -> usize {
         match &self.place {

@@ -82,6 +82,18 @@ impl Zip {
         Ok(from.map(|(name, _)| name).take_while(|it| it.starts_with(prefix)).cloned().collect())
     }
 
+    /// The size, the first bytes and the version of an entry of more than `limit` bytes.
+    pub fn start_if_over(&self, name: &str, limit: u64) -> Option<(u64, Vec<u8>, Version)> {
+        let index = self.index().ok()?;
+        let entry = index.entry(name).ok().filter(|entry| entry.size() > limit)?;
+        check_readable(&entry, index.dense_total).ok()?;
+        let (size, file) = (entry.size(), OpenFile::open(&self.path).ok()?);
+        let mut reader = BufReader::new(&file.file);
+        let stream = entry.with_reader(&mut reader, ZipReadOptions::new()).ok()?;
+        let start = read_up_to(stream, crate::format::HEADER_LEN as u64).ok()?;
+        Some((size, start, Version::Entry { content: index.content(name), tied_to: None }))
+    }
+
     fn cached(&self) -> Option<Arc<Index>> {
         self.latest.try_read().ok().map(|index| Arc::clone(&index))
     }

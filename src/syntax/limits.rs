@@ -1,7 +1,55 @@
 //! What a source file may ask for, beyond the limits of every tree in [`crate::format::limits`].
 
+use super::Syntax;
 use crate::format::limits::max_weight;
 use crate::format::{Tree, Value};
+
+/// The most bytes that a source file may have, by its syntax. A binary file has no such limit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct SourceSizes([u64; Syntax::NAMES.len()]);
+
+impl SourceSizes {
+    /// The syntaxes that are parsed, each with its default. Those of TOML and YAML are lower
+    /// because their crates need many times the memory.
+    pub const DEFAULTS: [(Syntax, u64); 8] = [
+        (Syntax::Json, 1 << 30),
+        (Syntax::Lua, 1 << 30),
+        (Syntax::Toml, 16 << 20),
+        (Syntax::Yaml, 128 << 20),
+        (Syntax::Csv, 1 << 30),
+        (Syntax::Tsv, 1 << 30),
+        (Syntax::Xlsx, 256 << 20),
+        (Syntax::Image, 1 << 30),
+    ];
+
+    pub fn of(&self, syntax: Syntax) -> u64 {
+        self.0[syntax as usize]
+    }
+
+    pub fn set(&mut self, syntax: Syntax, bytes: u64) {
+        self.0[syntax as usize] = bytes;
+    }
+
+    /// Refuses a source of `size` bytes, if that is too many.
+    pub fn admit(&self, syntax: Syntax, size: u64) -> Result<(), String> {
+        let (name, limit) = (syntax.name(), self.of(syntax));
+        if size <= limit {
+            return Ok(());
+        }
+        Err(format!(
+            "{size} bytes are beyond the limit of {limit} for a {name} source; raise it with \
+             configure{{ max_source_size = {{ {name} = {size} }} }}"
+        ))
+    }
+}
+
+impl Default for SourceSizes {
+    fn default() -> Self {
+        let mut sizes = Self([u64::MAX; _]);
+        Self::DEFAULTS.into_iter().for_each(|(syntax, bytes)| sizes.set(syntax, bytes));
+        sizes
+    }
+}
 
 /// Text that the JSON and Lua writers produce for one value.
 pub const MAX_WRITTEN_BYTES: usize = 1 << 30;

@@ -1,6 +1,6 @@
 //! `{ "$ref": path }` and `{ "$blob": name }`, which mean the same in every source syntax.
 
-use crate::format::{BuildError, Builder, Mark, Value};
+use crate::format::{BuildError, Builder, Mark, StrId, Value};
 
 pub const REF: &[u8] = b"$ref";
 pub const BLOB: &[u8] = b"$blob";
@@ -42,16 +42,25 @@ fn is_foreign(target: &[u8]) -> bool {
     target.is_empty() || has_fragment || is_url
 }
 
+/// The key and the value of the table that was pushed since `mark`, if it may be a marker.
+#[inline]
+pub fn candidate(builder: &Builder, mark: Mark) -> Option<(StrId, StrId)> {
+    let mut pushed = builder.pushed(mark);
+    let Value::Str(key) = pushed.next()? else { return None };
+    if !builder.tree().string(key).starts_with(b"$") {
+        return None;
+    }
+    let mut value = pushed.next()?;
+    while let Some(other) = pushed.next() {
+        value = pushed.next().filter(|_| other == Value::Str(key))?;
+    }
+    if let Value::Str(value) = value { Some((key, value)) } else { None }
+}
+
 /// [`Builder::table`] for source files: a marker becomes what it stands for.
 #[inline]
 pub fn table(builder: &mut Builder, mark: Mark) -> Result<Value, BuildError> {
-    let pairs = builder.pushed(mark).as_chunks::<2>().0;
-    let Some(&[Value::Str(key), Value::Str(value)]) = pairs.last() else {
-        return builder.table(mark);
-    };
-    if pairs.iter().any(|pair| pair[0] != Value::Str(key)) {
-        return builder.table(mark);
-    }
+    let Some((key, value)) = candidate(builder, mark) else { return builder.table(mark) };
     let (key, target) = (builder.tree().string(key), builder.tree().string(value));
     match meaning(key, target) {
         Meaning::Data => builder.table(mark),

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 
 use crate::format::tree::{PREFAB_KEY, StrId, Tree, Value};
+use crate::format::values::reserve;
 
 pub const UNLISTED: u32 = u32::MAX;
 
@@ -23,6 +24,7 @@ impl Tally {
         let uses = &mut self.uses[id as usize];
         *uses = uses.saturating_add(1);
         if *uses == 1 {
+            reserve(&mut self.first_used, 1);
             self.first_used.push(id);
         }
         *uses == 1
@@ -32,8 +34,9 @@ impl Tally {
     fn rank(self, least_uses: u32) -> Ranking {
         let Self { uses, first_used: mut ids } = self;
         ids.retain(|&id| uses[id as usize] >= least_uses);
+        ids.shrink_to_fit();
         ids.sort_by_key(|&id| Reverse(uses[id as usize]));
-        let mut indexes = uses;
+        let mut indexes = if ids.is_empty() { Vec::new() } else { uses };
         indexes.fill(UNLISTED);
         for (index, &id) in ids.iter().enumerate() {
             indexes[id as usize] = index as u32;
@@ -51,7 +54,7 @@ pub struct Ranking {
 impl Ranking {
     #[inline]
     pub fn index(&self, id: u32) -> u32 {
-        self.indexes[id as usize]
+        self.indexes.get(id as usize).copied().unwrap_or(UNLISTED)
     }
 }
 
@@ -84,8 +87,8 @@ impl Census {
             is_seen: vec![false; tree.tables.len()],
             prefab_positions: vec![None; tree.shapes.len()],
             tables: Vec::with_capacity(tree.tables.len()),
-            strings: Tally::new(tree.string_bounds.len()),
-            links: Tally::new(tree.string_bounds.len()),
+            strings: Tally::new(tree.strings.len()),
+            links: Tally::new(tree.strings.len()),
             shapes: Tally::new(tree.shapes.len()),
             blobs: Tally::new(tree.blobs.len()),
         };
@@ -115,30 +118,30 @@ impl Walk<'_> {
     fn table(&mut self, id: u32) {
         self.is_seen[id as usize] = true;
         let tree = self.tree;
-        let node = &tree.tables[id as usize];
-        let values = &tree.values[node.values.clone()];
+        let node = tree.node(id);
         if let Some(shape) = node.shape {
             if self.shapes.count(shape) {
-                self.keys(shape as usize);
+                self.keys(shape);
             }
-            let base = self.prefab_positions[shape as usize].map(|at| values[at as usize]);
+            let position = self.prefab_positions[shape as usize];
+            let base = position.and_then(|at| { node.values }.nth(at as usize));
             if let Some(Value::Str(StrId(path))) = base {
                 self.links.count(path);
             }
         }
-        for &value in values {
+        for value in node.values {
             self.value(value);
         }
         self.tables.push(id);
     }
 
-    fn keys(&mut self, shape: usize) {
+    fn keys(&mut self, shape: u32) {
         let tree = self.tree;
-        let node = &tree.shapes[shape];
-        for (position, &key) in tree.values[node.keys.clone()].iter().enumerate() {
+        let node = tree.shape(shape);
+        for (position, key) in node.keys.enumerate() {
             self.value(key);
             if matches!(key, Value::Str(id) if tree.string(id) == PREFAB_KEY) {
-                self.prefab_positions[shape] = Some((node.len + position) as u32);
+                self.prefab_positions[shape as usize] = Some((node.len + position) as u32);
             }
         }
     }

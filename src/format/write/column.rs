@@ -6,6 +6,7 @@ use super::numbers::{
     zigzag,
 };
 use crate::format::tree::{StrId, Tree, Value};
+use crate::format::values::Values;
 use crate::format::wire::{EMPTY_TABLE_AT, NARROW, PACKED, STRIDE, packed, tag};
 
 /// A packed column has three bytes of its own, which fewer values seldom win back.
@@ -16,53 +17,46 @@ pub struct Columns<'a> {
     pub census: &'a Census,
     /// Where each table that is written so far starts.
     pub table_offsets: Vec<u64>,
-    /// Scratch: where each group of tagged values starts, and the numbers of a packed column.
+    /// Scratch: where each group of tagged values starts.
     starts: Vec<u64>,
-    numbers: Vec<i64>,
 }
 
 impl<'a> Columns<'a> {
     pub fn new(tree: &'a Tree, census: &'a Census) -> Self {
         let table_offsets = vec![EMPTY_TABLE_AT as u64; tree.tables.len()];
-        Self { tree, census, table_offsets, starts: Vec::new(), numbers: Vec::new() }
+        Self { tree, census, table_offsets, starts: Vec::new() }
     }
 
     /// Writes the column of the table at `owner`, and notes its form in the head at `head_at`.
-    pub fn put(&mut self, out: &mut Vec<u8>, head_at: usize, owner: u64, values: &[Value]) {
+    pub fn put(&mut self, out: &mut Vec<u8>, head_at: usize, owner: u64, values: Values<'_>) {
         let start = out.len();
         self.put_all_tagged(out, owner, values);
-        let Some(kind) = self.pack(values) else { return };
-        let (base, span) = match kind {
-            packed::FLOAT32 => (0, u32::MAX.into()),
-            packed::FLOAT64 => (0, u64::MAX),
-            _ => {
-                let widen = |(least, most): (i64, i64), &own| (least.min(own), most.max(own));
-                let (least, most) = self.numbers.iter().fold((i64::MAX, i64::MIN), widen);
-                (least, most.abs_diff(least))
-            }
-        };
+        let Some((kind, base, span)) = self.packing(values) else { return };
         let fields = (values.len() * usize::from(bit_width(span))).div_ceil(8);
         if 2 + varint_len(zigzag(base)) + fields < out.len() - start {
             out.truncate(start);
             out[head_at] |= PACKED as u8;
             out.push(kind);
             put_varint(out, zigzag(base));
-            put_bits(out, span, self.numbers.iter().map(|own| own.wrapping_sub(base) as u64));
+            let numbers = values.map_while(|value| self.number(kind, value));
+            put_bits(out, span, numbers.map(|number| number.wrapping_sub(base) as u64));
         }
     }
 
-    fn put_all_tagged(&mut self, out: &mut Vec<u8>, owner: u64, values: &[Value]) {
+    fn put_all_tagged(&mut self, out: &mut Vec<u8>, owner: u64, values: Values<'_>) {
         let start = out.len();
         self.starts.clear();
-        for group in values.chunks(STRIDE) {
-            self.starts.push((out.len() - start) as u64);
-            for &value in group {
-                self.put_tagged(out, owner, value);
+        self.starts.reserve(values.len().div_ceil(STRIDE));
+        for (position, value) in values.enumerate() {
+            if position % STRIDE == 0 {
+                self.starts.push((out.len() - start) as u64);
             }
+            self.put_tagged(out, owner, value);
         }
         if values.len() > NARROW {
             let mut index = Vec::new();
             put_bits(&mut index, self.starts[self.starts.len() - 1], self.starts.iter().copied());
+            out.reserve_exact(index.len());
             out.splice(start..start, index);
         }
     }
@@ -102,63 +96,63 @@ impl<'a> Columns<'a> {
         }
     }
 
-    /// If all `values` are of one packable kind, fills `numbers` and returns that kind.
-    fn pack(&mut self, values: &[Value]) -> Option<u8> {
+    /// If all `values` are of one packable kind: that kind, the base, and the largest field.
+    fn packing(&self, values: Values<'_>) -> Option<(u8, i64, u64)> {
         if values.len() < FEWEST_PACKED {
             return None;
         }
-        let Self { numbers, table_offsets, census, .. } = self;
-        let (kind, is_whole) = match values[0] {
-            Value::Float(_) => return pack_floats(numbers, values),
-            Value::Int(_) => {
-                let int = |value| if let Value::Int(int) = value { Some(int) } else { None };
-                (packed::INT, fill(numbers, values, int))
-            }
-            Value::Table(_) => {
-                let offset = |value| match value {
-                    Value::Table(id) => Some(table_offsets[id.0 as usize] as i64),
-                    _ => None,
-                };
-                (packed::TABLE, fill(numbers, values, offset))
-            }
-            Value::Str(_) => {
-                let index = |value| match value {
-                    Value::Str(id) if census.strings.index(id.0) != UNLISTED => {
-                        Some(census.strings.index(id.0).into())
-                    }
-                    _ => None,
-                };
-                (packed::SHARED_STRING, fill(numbers, values, index))
-            }
+        let kind = match values.first() {
+            [Value::Float(_)] => return self.float_packing(values),
+            [Value::Int(_)] => packed::INT,
+            [Value::Table(_)] => packed::TABLE,
+            [Value::Str(_)] => packed::SHARED_STRING,
             _ => return None,
         };
-        is_whole.then_some(kind)
+        let (mut least, mut most) = (i64::MAX, i64::MIN);
+        for value in values {
+            let number = self.number(kind, value)?;
+            (least, most) = (least.min(number), most.max(number));
+        }
+        Some((kind, least, most.abs_diff(least)))
     }
-}
 
-/// Whether every value gave a number.
-#[inline]
-fn fill(numbers: &mut Vec<i64>, values: &[Value], number: impl Fn(Value) -> Option<i64>) -> bool {
-    numbers.clear();
-    numbers.extend(values.iter().map_while(|&value| number(value)));
-    numbers.len() == values.len()
-}
-
-fn pack_floats(numbers: &mut Vec<i64>, values: &[Value]) -> Option<u8> {
-    if !values.iter().all(|value| matches!(value, Value::Float(_))) {
-        return None;
+    fn float_packing(&self, values: Values<'_>) -> Option<(u8, i64, u64)> {
+        let (mut places, mut are_single) = (Some(0), true);
+        let (mut least, mut most) = (f64::INFINITY, f64::NEG_INFINITY);
+        for value in values {
+            let Value::Float(float) = value else { return None };
+            places = places.and_then(|places| Some(as_decimal(float)?.0.max(places)));
+            are_single &= as_float32(float).is_some();
+            (least, most) = (least.min(float), most.max(float));
+        }
+        Some(match places.map(|places| packed::DECIMAL + places) {
+            Some(kind) => {
+                let [least, most] = [least, most].map(|own| self.number(kind, Value::Float(own)));
+                (kind, least?, most?.abs_diff(least?))
+            }
+            None if are_single => (packed::FLOAT32, 0, u32::MAX.into()),
+            None => (packed::FLOAT64, 0, u64::MAX),
+        })
     }
-    let float = |value| if let Value::Float(float) = value { Some(float) } else { None };
-    let decimal = |value| as_decimal(float(value)?);
-    if let Some(most) = values.iter().try_fold(0, |most, &own| Some(decimal(own)?.0.max(most))) {
-        let scale = |(places, digits): (u8, i64)| digits * 10i64.pow((most - places).into());
-        fill(numbers, values, |value| decimal(value).map(scale));
-        Some(packed::DECIMAL + most)
-    } else if fill(numbers, values, |value| as_float32(float(value)?).map(i64::from)) {
-        Some(packed::FLOAT32)
-    } else {
-        fill(numbers, values, |value| Some(value.bits().1 as i64));
-        Some(packed::FLOAT64)
+
+    /// What stands for `value` in a packed column of `kind`, if anything can.
+    #[inline(always)]
+    fn number(&self, kind: u8, value: Value) -> Option<i64> {
+        match (kind, value) {
+            (packed::INT, Value::Int(int)) => Some(int),
+            (packed::TABLE, Value::Table(id)) => Some(self.table_offsets[id.0 as usize] as i64),
+            (packed::SHARED_STRING, Value::Str(id)) => {
+                let index = self.census.strings.index(id.0);
+                (index != UNLISTED).then_some(index.into())
+            }
+            (packed::FLOAT32, Value::Float(float)) => as_float32(float).map(i64::from),
+            (packed::FLOAT64, Value::Float(float)) => Some(float.to_bits() as i64),
+            (packed::DECIMAL.., Value::Float(float)) => {
+                let (places, digits) = as_decimal(float)?;
+                Some(digits * 10i64.pow((kind - packed::DECIMAL - places).into()))
+            }
+            _ => None,
+        }
     }
 }
 

@@ -12,11 +12,15 @@ use twox_hash::XxHash3_64;
 use super::error::Error;
 use super::header::{BUILT, Fields, HEADER_LEN, Header, MAGIC, VERSION};
 use super::tree::{Blob, ShapeNode, Tree, Value};
+use super::values::{Values, reserve};
 use super::wire::{
     BLOCK, CHECKSUM, EMPTY_TABLE_AT, HEAD_BITS, NARROW, SHAPED, block_checksum, bucket_count,
     bucket_of,
 };
 use crate::bytes::{ALIGNMENT, Bytes};
+
+/// About what a table takes in a file beyond its size in the tree.
+const ROOM_FOR_HEAD: usize = 64;
 
 /// A file that stays in this process: it has no checksums, and its blobs are left where they are.
 pub struct Unsealed {
@@ -80,18 +84,19 @@ fn write_values(tree: &Tree) -> Result<(Vec<u8>, Fields, Vec<Bytes>), Error> {
     let blobs = census.blobs.ids.iter().map(blob_bytes).collect::<Result<Vec<_>, _>>()?;
     let mut columns = Columns::new(tree, &census);
 
-    let mut file = Vec::with_capacity(HEADER_LEN + tree.text.len() + tree.values.len() * 3);
+    let mut file = Vec::with_capacity(HEADER_LEN + tree.strings.total_bytes() + tree.value_count);
     file.resize(HEADER_LEN + EMPTY_TABLE_AT + 1, 0);
     let entry_bits = put_records(&mut file, &mut columns, &blobs);
     for &id in &census.tables {
-        let node = &tree.tables[id as usize];
-        let values = &tree.values[node.values.clone()];
+        let node = tree.node(id);
+        let values = node.values;
         if !values.is_empty() {
             let at = (file.len() - HEADER_LEN) as u64;
             let head = match node.shape {
                 Some(shape) => u64::from(census.shapes.index(shape)) << HEAD_BITS | SHAPED,
                 None => (values.len() as u64) << HEAD_BITS,
             };
+            reserve(&mut file, values.bytes.len() + ROOM_FOR_HEAD);
             let head_at = file.len();
             put_varint(&mut file, head);
             columns.put(&mut file, head_at, at, values);
@@ -131,7 +136,7 @@ fn put_records(file: &mut Vec<u8>, columns: &mut Columns<'_>, blobs: &[Bytes]) -
     }
     for &id in &census.shapes.ids {
         directory.push(records.len() as u64);
-        put_shape(&mut records, columns, &tree.shapes[id as usize]);
+        put_shape(&mut records, columns, &tree.shape(id));
     }
     let mut blob_at = 0;
     for blob in blobs {
@@ -146,9 +151,9 @@ fn put_records(file: &mut Vec<u8>, columns: &mut Columns<'_>, blobs: &[Bytes]) -
     entry_bits
 }
 
-fn put_shape(out: &mut Vec<u8>, columns: &mut Columns<'_>, shape: &ShapeNode) {
+fn put_shape(out: &mut Vec<u8>, columns: &mut Columns<'_>, shape: &ShapeNode<'_>) {
     let tree = columns.tree;
-    let keys = &tree.values[shape.keys.clone()];
+    let keys = shape.keys;
     put_varint(out, shape.len as u64);
     let head_at = out.len();
     put_varint(out, (keys.len() as u64) << HEAD_BITS);
@@ -158,31 +163,31 @@ fn put_shape(out: &mut Vec<u8>, columns: &mut Columns<'_>, shape: &ShapeNode) {
     columns.put(out, head_at, 0, keys);
 }
 
-fn put_buckets(out: &mut Vec<u8>, tree: &Tree, keys: &[Value]) {
-    let string_keys = keys.iter().filter(|key| matches!(key, Value::Str(_))).count();
+fn put_buckets(out: &mut Vec<u8>, tree: &Tree, keys: Values<'_>) {
+    let string_keys = keys.filter(|key| matches!(key, Value::Str(_))).count();
     put_varint(out, string_keys as u64);
     if string_keys == 0 {
         return;
     }
     let buckets = bucket_count(string_keys);
-    let place = |(position, key): (usize, &Value)| match key {
-        Value::Str(id) => Some((bucket_of(tree.string(*id), buckets) as u32, position as u32)),
+    let place = |(position, key): (usize, Value)| match key {
+        Value::Str(id) => Some((bucket_of(tree.string(id), buckets) as u32, position as u32)),
         _ => None,
     };
-    let placed: Vec<_> = keys.iter().enumerate().filter_map(place).collect();
-    // A counting sort: each count becomes its bucket's end, and then steps down to its start.
+    let placed = || keys.enumerate().filter_map(place);
+    // A counting sort: each count becomes its bucket's start, and then steps up to its end.
     let mut starts = vec![0u32; buckets + 1];
-    for &(bucket, _) in &placed {
-        starts[bucket as usize] += 1;
+    for (bucket, _) in placed() {
+        starts[bucket as usize + 1] += 1;
     }
     for bucket in 1..=buckets {
         starts[bucket] += starts[bucket - 1];
     }
     let mut positions = vec![0u32; string_keys];
-    for &(bucket, position) in placed.iter().rev() {
-        starts[bucket as usize] -= 1;
+    put_bits(out, string_keys as u64, starts.iter().copied().map(u64::from));
+    for (bucket, position) in placed() {
         positions[starts[bucket as usize] as usize] = position;
+        starts[bucket as usize] += 1;
     }
-    put_bits(out, string_keys as u64, starts.into_iter().map(u64::from));
     put_bits(out, keys.len() as u64 - 1, positions.into_iter().map(u64::from));
 }

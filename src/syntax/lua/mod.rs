@@ -1,5 +1,6 @@
 //! Lua data files, read as Lua 5.4 would evaluate them, and never run.
 
+mod entries;
 mod lexer;
 mod number;
 mod parser;

@@ -2,18 +2,16 @@
 
 use ahash::AHashMap;
 
+use super::entries::Entries;
 use super::lexer::{Lexer, Token, is_keyword};
 use super::{Fault, fault};
 use crate::format::limits::MAX_DEPTH;
-use crate::format::{BuildError, Builder, Key, Tree, Value, sort_for_iteration};
+use crate::format::{BuildError, Builder, Key, Tree, Value};
 use crate::path::printable;
 use crate::syntax::limits::{Repeats, expands_too_far};
 use crate::syntax::marker;
 
 const ONLY_DATA: &str = "a data file holds only literals, tables, 'local' constants and 'return'";
-
-/// Lua stores a constructor's positional items this many at a time, over any keyed ones so far.
-const ITEMS_PER_STORE: usize = 50;
 
 pub fn parse(source: &[u8]) -> Result<Tree, Fault> {
     let mut parser = Parser {
@@ -22,8 +20,6 @@ pub fn parse(source: &[u8]) -> Result<Tree, Fault> {
         builder: Builder::new(),
         locals: AHashMap::new(),
         repeats: Repeats::new(source.len()),
-        items: Vec::new(),
-        fields: Vec::new(),
         open_tables: 0,
         open_parentheses: 0,
     };
@@ -38,10 +34,6 @@ struct Parser<'a> {
     builder: Builder,
     locals: AHashMap<&'a [u8], Option<Value>>,
     repeats: Repeats,
-    /// The positional items of every open constructor.
-    items: Vec<Option<Value>>,
-    /// The keyed fields of every open constructor.
-    fields: Vec<(Value, Option<Value>)>,
     open_tables: usize,
     open_parentheses: usize,
 }
@@ -236,12 +228,12 @@ impl<'a> Parser<'a> {
             return Err(fault(start, BuildError::TooDeep));
         }
         self.advance()?;
-        let (first_item, first_field) = (self.items.len(), self.fields.len());
+        let mut entries = Entries::new(&self.builder);
         while !self.accept(b'}')? {
             if self.token == Token::End {
                 return Err(fault(start, "the text ends before this '{' is closed"));
             }
-            self.entry(first_item)?;
+            self.entry(&mut entries)?;
             match self.token {
                 Token::Symbol(b',' | b';') => self.advance()?,
                 Token::Symbol(b'}') | Token::End => {}
@@ -249,24 +241,18 @@ impl<'a> Parser<'a> {
             }
         }
         self.open_tables -= 1;
-        self.close(first_item, first_field).map_err(|error| fault(start, error))
+        entries.close(&mut self.builder, marker::table).map_err(|error| fault(start, error))
     }
 
-    fn entry(&mut self, first_item: usize) -> Result<(), Fault> {
+    fn entry(&mut self, entries: &mut Entries) -> Result<(), Fault> {
         let Some(key) = self.key()? else {
             let item = self.value()?;
-            self.items.push(item);
+            entries.item(&mut self.builder, item);
             return Ok(());
         };
         self.expect(b'=')?;
         let value = self.value()?;
-        let stored = (self.items.len() - first_item) / ITEMS_PER_STORE * ITEMS_PER_STORE;
-        match key {
-            Value::Int(index @ 1..) if index as u64 <= stored as u64 => {
-                self.items[first_item + index as usize - 1] = value;
-            }
-            _ => self.fields.push((key, value)),
-        }
+        entries.field(&mut self.builder, key, value);
         Ok(())
     }
 
@@ -294,29 +280,6 @@ impl<'a> Parser<'a> {
             }
             _ => Ok(None),
         }
-    }
-
-    fn close(&mut self, first_item: usize, first_field: usize) -> Result<Value, BuildError> {
-        let mark = self.builder.mark();
-        if self.fields.len() == first_field && !self.items[first_item..].contains(&None) {
-            self.items.drain(first_item..).flatten().for_each(|item| self.builder.push(item));
-            return self.builder.list(mark);
-        }
-        self.fields.extend((1..).map(Value::Int).zip(self.items.drain(first_item..)));
-        if self.fields[first_field..].iter().any(|field| field.1.is_none()) {
-            // A nil takes away what an earlier field gave its key.
-            let mut fields = self.fields.split_off(first_field);
-            let tree = self.builder.tree();
-            sort_for_iteration(&mut fields, |field| tree.key(field.0).unwrap_or(Key::Int(0)));
-            self.fields.append(&mut fields);
-        }
-        for (key, value) in self.fields.drain(first_field..) {
-            if let Some(value) = value {
-                self.builder.push(key);
-                self.builder.push(value);
-            }
-        }
-        marker::table(&mut self.builder, mark)
     }
 }
 

@@ -118,7 +118,10 @@ impl<'a> Writer<'a> {
     }
 
     fn table<D: Dialect>(&mut self, table: Table<'a>) -> Result<(), String> {
-        if let (&[Value::Str(key)], &[Value::Str(text)]) = (table.keys, table.values) {
+        if table.values.len() == 1
+            && let ([Value::Str(key)], [Value::Str(text)]) =
+                (table.keys.first(), table.values.first())
+        {
             let (key, text) = (self.tree.string(key), self.tree.string(text));
             if marker::meaning(key, text) != Meaning::Data {
                 return self.lone_entry::<D>(&[b"$", key].concat(), text);
@@ -128,13 +131,13 @@ impl<'a> Writer<'a> {
             self.out.push_str("{}");
             return Ok(());
         }
-        let is_flat = table.is_list() && !table.values.iter().any(|v| matches!(v, Value::Table(_)));
+        let is_flat = table.is_list() && !{ table.values }.any(|v| matches!(v, Value::Table(_)));
         if is_flat && self.on_one_line::<D>(table)? {
             return Ok(());
         }
         // Numbers fill their lines, so that a tile map is not one line per tile.
-        let is_number = |value: &Value| matches!(value, Value::Int(_) | Value::Float(_));
-        self.on_several_lines::<D>(table, is_flat && table.values.iter().all(is_number))
+        let is_number = |value| matches!(value, Value::Int(_) | Value::Float(_));
+        self.on_several_lines::<D>(table, is_flat && { table.values }.all(is_number))
     }
 
     /// Writes nothing, and says so, if `list` is too long for a line.

@@ -65,12 +65,8 @@ fn merge(builder: &mut Builder, sources: &Node, allowance: &mut usize) -> Result
             return refuse("merge keys copy more entries than the merge limit allows");
         };
         *allowance = left;
-        let keys = (1..=table.len as i64).map(Value::Int).chain(table.keys.iter().copied());
-        let entries: Vec<_> = keys.zip(table.values.iter().copied()).collect();
-        for (key, value) in entries {
-            builder.push(key);
-            builder.push(value);
-        }
+        let entries: Vec<_> = table.pairs().flatten().collect();
+        entries.into_iter().for_each(|value| builder.push(value));
     }
     Ok(())
 }

@@ -1,5 +1,6 @@
 //! Gives each column its one type.
 
+use super::cells::CellList;
 use super::decimal::{Convention, Fits};
 use super::fields::{self, Field, Shape};
 use super::grid::{Cell, Content, Grid, cell_in};
@@ -54,16 +55,19 @@ impl Reading {
 }
 
 /// The data cells of one column.
-pub struct Column<'a> {
+pub struct Column {
     pub index: u32,
-    cells: Vec<&'a Cell>,
+    cells: CellList,
 }
 
 /// The columns that hold data, in order.
-pub fn filled<'a>(layout: &Layout<'a>) -> Vec<Column<'a>> {
-    let mut by_index = ahash::AHashMap::<u32, Vec<&Cell>>::new();
-    for cell in layout.body.iter().copied().flatten() {
-        by_index.entry(cell.at.column).or_default().push(cell);
+pub fn filled(grid: &Grid, layout: &Layout) -> Vec<Column> {
+    let mut by_index = ahash::AHashMap::<u32, CellList>::new();
+    for cell in layout.body(grid) {
+        let cells = by_index.entry(cell.at.column).or_default();
+        if grid.word(&cell) != Some("") {
+            cells.push(cell);
+        }
     }
     let mut columns: Vec<_> =
         by_index.into_iter().map(|(index, cells)| Column { index, cells }).collect();
@@ -74,9 +78,9 @@ pub fn filled<'a>(layout: &Layout<'a>) -> Vec<Column<'a>> {
 /// One reading for each of `columns`.
 pub fn readings(
     grid: &Grid,
-    layout: &Layout<'_>,
+    layout: &Layout,
     fields: &[Field],
-    columns: Vec<Column<'_>>,
+    columns: Vec<Column>,
     options: &SheetOptions,
 ) -> Result<Vec<Reading>, SyntaxError> {
     let mut typed: Vec<(&Field, ColumnType)> = (options.types.iter())
@@ -100,7 +104,7 @@ enum Source {
 struct Survey<'a> {
     grid: &'a Grid,
     /// Those that are not blank.
-    cells: Vec<&'a Cell>,
+    cells: CellList,
     declared: Option<(ColumnType, Source)>,
     nullable: bool,
     named: bool,
@@ -109,17 +113,19 @@ struct Survey<'a> {
 impl<'a> Survey<'a> {
     fn of(
         grid: &'a Grid,
-        layout: &Layout<'_>,
+        layout: &Layout,
         fields: &[Field],
         typed: &[(&Field, ColumnType)],
-        Column { index, mut cells }: Column<'a>,
+        Column { index, mut cells }: Column,
     ) -> Self {
         let leaf = fields::path(fields, index).last();
-        let in_row = (layout.types)
+        let in_row = (layout.types.as_ref())
             .filter(|_| leaf.is_some_and(|field| matches!(field.shape, Shape::Cell)))
             .and_then(|row| type_named(grid.word(cell_in(row, index)?)?));
         let nullable = in_row.is_some_and(|(_, nullable)| nullable);
-        cells.retain(|cell| grid.word(cell) != Some("") && !(nullable && is_null(grid, cell)));
+        if nullable {
+            cells = cells.iter().filter(|cell| !is_null(grid, cell)).collect();
+        }
         let in_options =
             typed.iter().find(|(field, _)| (field.first..=field.last).contains(&index));
         let declared = in_options.map(|&(_, kind)| (kind, Source::Option)).or_else(|| {
@@ -127,7 +133,7 @@ impl<'a> Survey<'a> {
             let has_constant = kind != ColumnType::String
                 && cells
                     .iter()
-                    .any(|cell| boolean(grid, cell).is_none() && is_constant(grid, cell));
+                    .any(|cell| boolean(grid, &cell).is_none() && is_constant(grid, &cell));
             (!has_constant).then_some((kind, Source::TypeRow))
         });
         Self { grid, cells, declared, nullable, named: leaf.is_some_and(|field| field.named) }
@@ -150,9 +156,9 @@ impl<'a> Survey<'a> {
             return Ok(reading(kind));
         }
         self.refuse_footer()?;
-        let is_boolean = || self.cells.iter().all(|cell| boolean(self.grid, cell).is_some());
+        let is_boolean = || self.cells.iter().all(|cell| boolean(self.grid, &cell).is_some());
         Ok(reading(match chosen.and_then(|decimal| fits.under(decimal)) {
-            _ if self.cells.is_empty() || self.is_text_on_purpose() => ColumnType::String,
+            _ if self.cells.len() == 0 || self.is_text_on_purpose() => ColumnType::String,
             Some(fit) if !fit.has_float => ColumnType::Integer,
             Some(fit) if !fit.rounds => ColumnType::Float,
             None if is_boolean() => ColumnType::Boolean,
@@ -165,7 +171,7 @@ impl<'a> Survey<'a> {
         let is_spelt = |word: &str| {
             word.contains(['+', 'e', 'E']) || (word.contains('.') && word.ends_with('0'))
         };
-        let word = |cell: &&Cell| self.grid.word(cell).filter(|_| is_numeric(self.grid, cell));
+        let word = |cell: Cell| self.grid.word(&cell).filter(|_| is_numeric(self.grid, &cell));
         self.grid.delimiter().is_none()
             && self.cells.iter().all(|cell| word(cell).is_some())
             && self.cells.iter().filter_map(word).any(is_spelt)
@@ -174,10 +180,13 @@ impl<'a> Survey<'a> {
     /// A row of totals would turn the ids above its label into text.
     fn refuse_footer(&self) -> Result<(), SyntaxError> {
         let grid = self.grid;
-        let Some((last, above @ [_, ..])) = self.cells.split_last() else { return Ok(()) };
+        let Some(last) = &self.cells.iter().last().filter(|_| self.cells.len() > 1) else {
+            return Ok(());
+        };
+        let mut above = self.cells.iter().take(self.cells.len() - 1);
         let label = grid.word(last).unwrap_or("").trim_end_matches(':');
         let is_footer = FOOTERS.iter().any(|footer| footer.eq_ignore_ascii_case(label));
-        if !(self.named && is_footer && above.iter().all(|cell| is_numeric(grid, cell))) {
+        if !(self.named && is_footer && above.all(|cell| is_numeric(grid, &cell))) {
             return Ok(());
         }
         let cause = format!(
@@ -203,7 +212,7 @@ impl<'a> Survey<'a> {
             Source::Option => "the option `types` asks for",
             Source::TypeRow => "the ##type row asks for; the option `types` overrides that row",
         };
-        let cause = format!("{} is not {wanted}, which {asker}", self.grid.quote(cell));
+        let cause = format!("{} is not {wanted}, which {asker}", self.grid.quote(&cell));
         Err(self.grid.error_at(cell.at, cause))
     }
 
@@ -214,10 +223,11 @@ impl<'a> Survey<'a> {
             !self.named || self.declared == Some((ColumnType::String, Source::Option));
         let is_float = self.declared.is_some_and(|(kind, _)| kind == ColumnType::Float);
         let is_error_text = |cell: &Cell| grid.word(cell).is_some_and(|w| ERROR_TEXTS.contains(&w));
-        let spoils_numbers = self.cells.iter().any(|cell| is_error_text(cell))
-            && self.cells.iter().any(|cell| is_numeric(grid, cell))
-            && self.cells.iter().all(|cell| is_error_text(cell) || is_numeric(grid, cell));
-        for cell in &self.cells {
+        let spoils_numbers = self.cells.iter().any(|cell| is_error_text(&cell))
+            && self.cells.iter().any(|cell| is_numeric(grid, &cell))
+            && self.cells.iter().all(|cell| is_error_text(&cell) || is_numeric(grid, &cell));
+        for cell in self.cells.iter() {
+            let cell = &cell;
             let failed = matches!(cell.content, Content::Error(_))
                 || (spoils_numbers && is_error_text(cell));
             let cause = match cell.content {

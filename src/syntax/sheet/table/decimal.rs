@@ -1,5 +1,6 @@
 //! Decides what the points and commas in a sheet's numbers mean.
 
+use super::cells::CellList;
 use super::grid::{Cell, Content, Grid};
 use super::number::{Decimal, Number};
 use crate::syntax::SyntaxError;
@@ -22,10 +23,10 @@ pub struct Fits {
 
 impl Fits {
     /// `007` only counts in a column that is `declared` to hold numbers.
-    pub fn of(grid: &Grid, cells: &[&Cell], declared: bool) -> Self {
+    pub fn of(grid: &Grid, cells: &CellList, declared: bool) -> Self {
         let fit = |decimal| {
             cells.iter().try_fold(Fit::default(), |fit, cell| {
-                let number = Number::in_cell(grid, cell, decimal)?;
+                let number = Number::in_cell(grid, &cell, decimal)?;
                 (declared || !number.padded).then_some(Fit {
                     has_float: fit.has_float || number.int.is_none(),
                     rounds: fit.rounds || number.rounds,
@@ -89,7 +90,7 @@ impl Convention {
     pub fn choose(
         &self,
         grid: &Grid,
-        cells: &[&Cell],
+        cells: &CellList,
         fits: Fits,
         declared: bool,
     ) -> Result<Option<Decimal>, SyntaxError> {
@@ -112,13 +113,13 @@ impl Convention {
         if let Some(cell) = with(',') {
             let is_quoted_list = grid.delimiter() == Some(b',') && fits.point.is_none();
             let is_list = !declared && (self.commas_are_lists || is_quoted_list);
-            return if is_list { Ok(None) } else { Err(ambiguous(grid, cell)) };
+            return if is_list { Ok(None) } else { Err(ambiguous(grid, &cell)) };
         }
         let may_be_thousands = both_fit
             && !self.has_decimal_points
             && grid.delimiter().map_or_else(|| has_only_whole_numbers(cells), |own| own == b';');
         match may_be_thousands.then(|| with('.')).flatten() {
-            Some(cell) => Err(ambiguous(grid, cell)),
+            Some(cell) => Err(ambiguous(grid, &cell)),
             None => Ok(fits.point.map(|_| Decimal::Point)),
         }
     }
@@ -130,8 +131,8 @@ impl Convention {
 }
 
 /// Whether a workbook's column has number cells, and no fraction among them.
-fn has_only_whole_numbers(cells: &[&Cell]) -> bool {
-    let number = |cell: &&Cell| match cell.content {
+fn has_only_whole_numbers(cells: &CellList) -> bool {
+    let number = |cell: Cell| match cell.content {
         Content::Number(float) => Some(float),
         _ => None,
     };

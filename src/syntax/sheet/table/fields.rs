@@ -26,14 +26,15 @@ pub enum Shape {
 }
 
 /// The fields of a record. `filled` are the columns that hold data, in order.
-pub fn of(grid: &Grid, layout: &Layout<'_>, filled: &[u32]) -> Result<Vec<Field>, SyntaxError> {
+pub fn of(grid: &Grid, layout: &Layout, filled: &[u32]) -> Result<Vec<Field>, SyntaxError> {
     let namer = Namer { grid, filled, marked: layout.marked };
+    let levels: Vec<Row<'_>> = layout.levels.iter().map(Vec::as_slice).collect();
     if layout.marked {
         let mut fields = vec![Field { name: "##".to_owned(), ..namer.unnamed(0) }];
-        fields.extend(namer.record(&layout.levels, 1, u32::MAX)?);
+        fields.extend(namer.record(&levels, 1, u32::MAX)?);
         Ok(fields)
     } else {
-        namer.record(&layout.levels, 0, u32::MAX)
+        namer.record(&levels, 0, u32::MAX)
     }
 }
 

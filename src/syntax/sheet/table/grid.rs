@@ -4,9 +4,12 @@
 #![cfg_attr(not(all(feature = "csv", feature = "xlsx")), allow(dead_code))]
 
 use std::borrow::Cow;
+use std::iter::Peekable;
 
 use ahash::AHashMap;
 
+use super::cells::{CellList, Cells};
+use crate::format::reserve;
 use crate::syntax::{Place, SyntaxError};
 
 const MAX_CELLS: usize = 1 << 25;
@@ -19,7 +22,7 @@ pub enum Origin {
 }
 
 /// Rows and columns count from 0.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Position {
     pub row: u32,
     pub column: u32,
@@ -33,7 +36,7 @@ impl Position {
 
 /// A piece of the grid's text.
 #[derive(Clone, Copy)]
-pub struct Span(u32, u32);
+pub struct Span(pub(super) u32, pub(super) u32);
 
 #[derive(Clone, Copy)]
 pub enum Content {
@@ -48,6 +51,7 @@ pub enum Content {
     Rounded(f64),
 }
 
+#[derive(Clone, Copy)]
 pub struct Cell {
     pub at: Position,
     pub content: Content,
@@ -57,19 +61,28 @@ pub struct Cell {
 pub type Row<'a> = &'a [Cell];
 
 /// Where a row of a text file starts, and how many cells it spells out, blank ones included.
+#[derive(Clone, Copy, PartialEq)]
 pub struct Line {
     pub row: u32,
-    pub number: usize,
+    pub number: u32,
     pub width: u32,
+}
+
+impl Line {
+    /// The line of a later row, if all up to it take one line each and are as wide as this.
+    fn continued(self, row: u32) -> Self {
+        Self { row, number: self.number.saturating_add(row - self.row), ..self }
+    }
 }
 
 pub struct Grid {
     pub origin: Origin,
-    pub lines: Vec<Line>,
     /// The last cell of each merged range, by its first.
     pub merges: AHashMap<Position, Position>,
     text: String,
-    cells: Vec<Cell>,
+    cells: CellList,
+    /// Only those that do not follow from the one before.
+    lines: Vec<Line>,
     transposed: bool,
 }
 
@@ -80,7 +93,7 @@ impl Grid {
             lines: Vec::new(),
             merges: AHashMap::new(),
             text: String::new(),
-            cells: Vec::new(),
+            cells: CellList::default(),
             transposed: false,
         }
     }
@@ -89,6 +102,9 @@ impl Grid {
         let start = self.text.len();
         if start + text.len() > MAX_TEXT_BYTES {
             return Err(self.error(format!("more text than the limit of {MAX_TEXT_BYTES} bytes")));
+        }
+        if self.text.capacity() - start < text.len() {
+            self.text.reserve_exact(text.len().max(start / 4).max(256));
         }
         self.text.push_str(text);
         Ok(Span(start as u32, self.text.len() as u32))
@@ -107,25 +123,32 @@ impl Grid {
 
     /// Puts cells that were pushed in any order into reading order.
     pub fn sort(&mut self) -> Result<(), SyntaxError> {
-        self.cells.sort_unstable_by_key(|cell| cell.at);
-        match self.cells.windows(2).find(|pair| pair[0].at == pair[1].at) {
-            Some(pair) => Err(self.error_at(pair[0].at, "the file holds this cell twice")),
-            None => Ok(()),
+        if self.cells.iter().is_sorted_by(|a, b| a.at < b.at) {
+            return Ok(());
         }
+        let mut cells: Vec<Cell> = self.cells.iter().collect();
+        cells.sort_unstable_by_key(|cell| cell.at);
+        if let Some(pair) = cells.windows(2).find(|pair| pair[0].at == pair[1].at) {
+            return Err(self.error_at(pair[0].at, "the file holds this cell twice"));
+        }
+        self.cells = cells.into_iter().collect();
+        Ok(())
     }
 
     /// Swaps rows and columns. Messages still name cells as the file has them.
     pub fn transpose(&mut self) -> Result<(), SyntaxError> {
         self.transposed = !self.transposed;
-        for cell in &mut self.cells {
-            cell.at = cell.at.flipped();
-        }
+        self.cells = self.cells.iter().map(|cell| Cell { at: cell.at.flipped(), ..cell }).collect();
         self.merges = self.merges.iter().map(|(from, to)| (from.flipped(), to.flipped())).collect();
         self.sort()
     }
 
-    pub fn rows(&self) -> impl Iterator<Item = Row<'_>> {
-        self.cells.chunk_by(|a, b| a.at.row == b.at.row)
+    pub fn cells(&self) -> Cells<'_> {
+        self.cells.iter()
+    }
+
+    pub fn rows(&self) -> impl Iterator<Item = Vec<Cell>> + Clone {
+        rows_of(self.cells())
     }
 
     pub fn text_bytes(&self) -> usize {
@@ -139,8 +162,17 @@ impl Grid {
         }
     }
 
-    pub fn line(&self, row: u32) -> Option<&Line> {
-        self.lines.binary_search_by_key(&row, |line| line.row).ok().map(|at| &self.lines[at])
+    pub fn add_line(&mut self, line: Line) {
+        if self.lines.last().map(|last| last.continued(line.row)) != Some(line) {
+            reserve(&mut self.lines, 1);
+            self.lines.push(line);
+        }
+    }
+
+    /// Of a row that is not blank.
+    pub fn line(&self, row: u32) -> Option<Line> {
+        let before = &self.lines[..self.lines.partition_point(|line| line.row <= row)];
+        Some(before.last()?.continued(row))
     }
 
     /// The cell as a text column holds it.
@@ -159,7 +191,7 @@ impl Grid {
     /// The text without the spaces around it, if the cell holds text.
     pub fn word(&self, cell: &Cell) -> Option<&str> {
         match cell.content {
-            Content::Text(span) => Some(self.slice(span).trim()),
+            Content::Text(span) => Some(trim(self.slice(span))),
             _ => None,
         }
     }
@@ -207,6 +239,28 @@ impl Grid {
     }
 }
 
+/// The rows of `cells`, which are in reading order.
+pub fn rows_of(
+    cells: impl Iterator<Item = Cell> + Clone,
+) -> impl Iterator<Item = Vec<Cell>> + Clone {
+    let mut cells = cells.peekable();
+    std::iter::from_fn(move || {
+        let mut row = Vec::new();
+        read_row(&mut cells, &mut row).then_some(row)
+    })
+}
+
+/// Replaces `row` with the next row of `cells`, and says whether there was one.
+#[inline]
+pub fn read_row(cells: &mut Peekable<impl Iterator<Item = Cell>>, row: &mut Vec<Cell>) -> bool {
+    row.clear();
+    let Some(number) = cells.peek().map(|cell| cell.at.row) else { return false };
+    while let Some(cell) = cells.next_if(|cell| cell.at.row == number) {
+        row.push(cell);
+    }
+    true
+}
+
 /// The cell of `row` in `column`, if it is filled.
 pub fn cell_in(row: &[Cell], column: u32) -> Option<&Cell> {
     row.binary_search_by_key(&column, |cell| cell.at.column).ok().map(|at| &row[at])
@@ -216,6 +270,15 @@ pub fn cell_in(row: &[Cell], column: u32) -> Option<&Cell> {
 pub fn cells_in(row: &[Cell], first: u32, last: u32) -> &[Cell] {
     let from = &row[row.partition_point(|cell| cell.at.column < first)..];
     &from[..from.partition_point(|cell| cell.at.column <= last)]
+}
+
+/// [`str::trim`], made quick for the usual cell, which is asked for many times.
+#[inline]
+pub fn trim(text: &str) -> &str {
+    match text.as_bytes() {
+        [b'!'..=b'~'] | [b'!'..=b'~', .., b'!'..=b'~'] => text,
+        _ => text.trim(),
+    }
 }
 
 /// `text` in quotes, escaped and cut to a length that suits a message.

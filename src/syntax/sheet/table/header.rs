@@ -1,6 +1,6 @@
 //! Divides a grid into its header and its data.
 
-use super::grid::{Cell, Grid, Row, cell_in, cells_in};
+use super::grid::{Cell, Grid, Row, cell_in, cells_in, rows_of};
 use super::marker::{Marker, type_named};
 use super::number::is_numeric;
 use crate::syntax::{SheetOptions, SyntaxError};
@@ -10,53 +10,51 @@ const TOP_ROWS: usize = 32;
 const MAX_LEVELS: usize = 16;
 
 #[derive(Default)]
-pub struct Layout<'a> {
+pub struct Layout {
     /// The rows of names, outermost first. None if the sheet has no header.
-    pub levels: Vec<Row<'a>>,
+    pub levels: Vec<Vec<Cell>>,
     /// The `##type` row.
-    pub types: Option<Row<'a>>,
-    pub body: Vec<Row<'a>>,
+    pub types: Option<Vec<Cell>>,
+    /// The first row that may be a record, from 0. `None` if there is none.
+    first_record: Option<usize>,
     /// The header is a `##` row, so the first column holds markers and tags.
     pub marked: bool,
 }
 
-impl<'a> Layout<'a> {
-    pub fn of(grid: &'a Grid, options: &SheetOptions) -> Result<Self, SyntaxError> {
-        let mut rows: Vec<Row<'a>> = grid.rows().collect();
-        if rows.is_empty() || options.header == Some(0) {
-            rows.retain(|row| number(row) > options.skip);
-            return Ok(Self { body: rows, ..Self::default() });
+impl Layout {
+    pub fn of(grid: &Grid, options: &SheetOptions) -> Result<Self, SyntaxError> {
+        if grid.cells().next().is_none() || options.header == Some(0) {
+            return Ok(Self { first_record: Some(options.skip), ..Self::default() });
         }
         let header = match options.header {
-            Some(wanted) => {
-                rows.iter().copied().find(|row| number(row) == wanted).ok_or_else(|| {
-                    grid.error(format!("the option `header` names row {wanted}, which is blank"))
-                })?
-            }
+            Some(wanted) => grid.rows().find(|row| number(row) == wanted).ok_or_else(|| {
+                grid.error(format!("the option `header` names row {wanted}, which is blank"))
+            })?,
             None => {
-                let header = marked_header(grid).map_or_else(|| plain_header(grid, &rows), Ok)?;
-                refuse_comment_as_header(grid, header)?;
+                let header = marked_header(grid).map_or_else(|| plain_header(grid), Ok)?;
+                refuse_comment_as_header(grid, &header)?;
                 header
             }
         };
-        let marked = matches!(Marker::of(grid, header), Some(Marker::Bare | Marker::Names));
+        let marked = matches!(Marker::of(grid, &header), Some(Marker::Bare | Marker::Names));
+        let header_number = number(&header);
         let mut layout = Self { levels: vec![header], marked, ..Self::default() };
-        let below = &rows[rows.partition_point(|row| number(row) <= number(header))..];
-        for (index, &row) in below.iter().enumerate() {
-            let in_head = layout.body.is_empty();
-            match Marker::of(grid, row) {
-                Some(Marker::Names) if in_head && marked => layout.levels.push(row),
-                Some(Marker::Types) if in_head => layout.types = layout.types.or(Some(row)),
+        let mut below = grid.rows().skip_while(|row| number(row) <= header_number).peekable();
+        while let Some(row) = below.next().filter(|_| layout.first_record.is_none()) {
+            let first = row[0].at;
+            match Marker::of(grid, &row) {
+                Some(Marker::Names) if marked => layout.levels.push(row),
+                Some(Marker::Types) => layout.types = layout.types.or(Some(row)),
                 Some(_) => {}
-                None if number(row) - number(header) <= options.skip => {}
-                None if in_head && layout.is_next_level(grid, row, below.get(index + 1)) => {
+                None if number(&row) - header_number <= options.skip => {}
+                None if layout.is_next_level(grid, &row, below.peek().map(Vec::as_slice)) => {
                     layout.levels.push(row);
                 }
-                None => layout.body.push(row),
+                None => layout.first_record = Some(first.row as usize),
             }
             if layout.levels.len() > MAX_LEVELS {
                 let cause = format!("the header has more levels than the limit of {MAX_LEVELS}");
-                return Err(grid.error_at(row[0].at, cause));
+                return Err(grid.error_at(first, cause));
             }
         }
         if !marked {
@@ -68,9 +66,22 @@ impl<'a> Layout<'a> {
         Ok(layout)
     }
 
+    /// The cells of the records, in reading order.
+    pub fn body<'a>(&self, grid: &'a Grid) -> impl Iterator<Item = Cell> + Clone + use<'a> {
+        let (first, has_header) =
+            (self.first_record.unwrap_or(usize::MAX), !self.levels.is_empty());
+        let mut marked_row = None;
+        grid.cells().filter(move |cell| {
+            if cell.at.column == 0 && has_header && Marker::of(grid, &[*cell]).is_some() {
+                marked_row = Some(cell.at.row);
+            }
+            cell.at.row as usize >= first && marked_row != Some(cell.at.row)
+        })
+    }
+
     /// Whether `row` names the columns that a merged cell of the level above it spans.
-    fn is_next_level(&self, grid: &Grid, row: Row<'_>, next: Option<&Row<'_>>) -> bool {
-        let Some(&above) = self.levels.last() else { return false };
+    fn is_next_level(&self, grid: &Grid, row: Row<'_>, next: Option<Row<'_>>) -> bool {
+        let Some(above) = self.levels.last() else { return false };
         if self.marked || number(row) != number(above) + 1 || has_number(grid, row) {
             return false;
         }
@@ -83,16 +94,16 @@ impl<'a> Layout<'a> {
 
     /// A row of units or types that is read as a record would turn every column into text.
     fn refuse_notes_as_data(&self, grid: &Grid) -> Result<(), SyntaxError> {
-        let top = &self.body[..self.body.len().min(TOP_ROWS)];
+        let top: Vec<_> = rows_of(self.body(grid)).take(TOP_ROWS).collect();
         let Some(count @ 1..=8) = top.iter().position(|row| has_number(grid, row)) else {
             return Ok(());
         };
-        let (notes, data) = self.body.split_at(count);
+        let notes = &top[..count];
         let mut tallies = ahash::AHashMap::<u32, (usize, bool)>::new();
-        for cell in data.iter().copied().flatten() {
+        for cell in self.body(grid).skip(notes.iter().map(Vec::len).sum()) {
             let (filled, has_text) = tallies.entry(cell.at.column).or_default();
             *filled += 1;
-            *has_text = *has_text || !is_numeric(grid, cell);
+            *has_text = *has_text || !is_numeric(grid, &cell);
         }
         let is_label = |cell: &Cell| {
             grid.word(cell).is_some_and(|word| {
@@ -108,13 +119,13 @@ impl<'a> Layout<'a> {
             };
             let odd: Vec<&Cell> = row.iter().filter(is_over_numbers).collect();
             if odd.len() >= needed {
-                let header = number(self.levels[0]);
+                let header = number(&self.levels[0]);
                 let cause = format!(
                     "{} is text above a column of numbers; set `skip = {}` if this row holds \
                      units, types or notes, `header = {}` if it holds the names, or \
                      `header = {header}` if it is a record",
                     grid.quote(odd[0]),
-                    number(notes[count - 1]) - header,
+                    number(&notes[count - 1]) - header,
                     number(row),
                 );
                 return Err(grid.error_at(odd[0].at, cause));
@@ -126,8 +137,8 @@ impl<'a> Layout<'a> {
     /// In a text file, a row longer than the header has had its cells shifted.
     fn refuse_long_rows(&self, grid: &Grid) -> Result<(), SyntaxError> {
         let Some(header) = grid.line(self.levels[0][0].at.row) else { return Ok(()) };
-        let beyond = |row: &Row<'a>| cells_in(row, header.width, u32::MAX).first();
-        let Some(cell) = self.body.iter().find_map(beyond) else { return Ok(()) };
+        let beyond = self.body(grid).find(|cell| cell.at.column >= header.width);
+        let Some(cell) = &beyond else { return Ok(()) };
         let cause = format!(
             "{} is beyond the last column of the header on line {}; quote the cell that holds \
              a delimiter, name the column, or set the option `header` or `delimiter`",
@@ -141,6 +152,7 @@ impl<'a> Layout<'a> {
 /// A comment with a delimiter in it, or settings such as `##,title_rows=3`, would pass for names.
 fn refuse_comment_as_header(grid: &Grid, header: Row<'_>) -> Result<(), SyntaxError> {
     let Some(next) = grid.rows().find(|row| number(row) > number(header)) else { return Ok(()) };
+    let next = &next;
     let is_comment = |word: &str| word.starts_with("# ") || word.starts_with("//");
     let is_setting = |cell: &Cell| {
         let name = grid.word(cell).and_then(|word| word.split_once([':', '='])).map(|pair| pair.0);
@@ -164,8 +176,9 @@ fn refuse_comment_as_header(grid: &Grid, header: Row<'_>) -> Result<(), SyntaxEr
 }
 
 /// The `##` or `##var` row that holds the names, if the sheet starts with one, below any title.
-pub fn marked_header(grid: &Grid) -> Option<Row<'_>> {
-    let top = || grid.rows().take(TOP_ROWS);
+pub fn marked_header(grid: &Grid) -> Option<Vec<Cell>> {
+    let top: Vec<_> = grid.rows().take(TOP_ROWS).collect();
+    let top = || top.iter().map(Vec::as_slice);
     let has_var = top().any(|row| Marker::of(grid, row) == Some(Marker::Names));
     let is_title = |row: &Row<'_>| row.len() == 1 || (has_var && Marker::of(grid, row).is_none());
     let mut header = None;
@@ -176,11 +189,12 @@ pub fn marked_header(grid: &Grid) -> Option<Row<'_>> {
             (Some(_), _) => {}
             (None, _) => {
                 let next = top().find(|next| number(next) > number(row));
-                return header.filter(|first| !is_remark(grid, first, row, next));
+                header = header.filter(|first| !is_remark(grid, first, row, next));
+                break;
             }
         }
     }
-    header
+    header.map(<[Cell]>::to_vec)
 }
 
 /// Whether `first` is a note above the plain header `row`, which `next` follows. Under a `##`
@@ -201,17 +215,19 @@ fn captions(grid: &Grid, first: Row<'_>, names: Row<'_>) -> bool {
 }
 
 /// The first row that is neither a title nor a note.
-fn plain_header<'a>(grid: &Grid, rows: &[Row<'a>]) -> Result<Row<'a>, SyntaxError> {
-    let unmarked = rows.iter().copied().filter(|row| Marker::of(grid, row).is_none());
-    let top: Vec<Row<'a>> = unmarked.take(TOP_ROWS).collect();
+fn plain_header(grid: &Grid) -> Result<Vec<Cell>, SyntaxError> {
+    let unmarked = grid.rows().filter(|row| Marker::of(grid, row).is_none());
+    let top: Vec<_> = unmarked.take(TOP_ROWS).collect();
+    let top: Vec<Row<'_>> = top.iter().map(Vec::as_slice).collect();
     if top.is_empty() {
-        return Ok(rows[0]);
+        return Ok(grid.rows().next().unwrap_or_default());
     }
     let index = after_details(grid, &top).map_or_else(|| after_title(grid, &top), Ok)?;
     let header = top[index];
     let is_leftmost = top[index..].iter().all(|row| row[0].at.column >= header[0].at.column);
-    let follows_marker = rows.iter().any(|row| {
-        number(row) + 1 == number(header) && row.len() > 1 && Marker::of(grid, row).is_some()
+    let above = grid.rows().take_while(|row| number(row) < number(header)).last();
+    let follows_marker = above.is_some_and(|row| {
+        number(&row) + 1 == number(header) && row.len() > 1 && Marker::of(grid, &row).is_some()
     });
     let suspects = if follows_marker { header } else { &header[..usize::from(is_leftmost)] };
     if let Some(cell) = suspects.iter().find(|cell| is_numeric(grid, cell)) {
@@ -223,7 +239,7 @@ fn plain_header<'a>(grid: &Grid, rows: &[Row<'a>]) -> Result<Row<'a>, SyntaxErro
         );
         return Err(grid.error_at(cell.at, cause));
     }
-    Ok(header)
+    Ok(header.to_vec())
 }
 
 /// Finds the header below lines such as `Exported:,2024-01-31` and a blank row.

@@ -37,7 +37,7 @@ fn tags<'a>(grid: &'a Grid, row: Row<'_>) -> Option<&'a str> {
 
 /// Whether names run down the first column, and each record is a column.
 pub fn is_vertical(grid: &Grid) -> bool {
-    let tags = grid.rows().next().and_then(|row| tags(grid, row));
+    let tags = grid.cells().next().and_then(|first| tags(grid, &[first]));
     tags.is_some_and(|tags| tags.split('#').any(|tag| tag.trim() == "column"))
 }
 

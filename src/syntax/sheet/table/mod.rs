@@ -1,6 +1,7 @@
 //! From a grid of cells to records: `header` finds where the data starts, `fields` names the
 //! columns, `columns` types them, and `records` builds the tables.
 
+mod cells;
 mod columns;
 mod decimal;
 mod fields;
@@ -21,7 +22,7 @@ use header::Layout;
 /// A grid whose columns have their names and types.
 struct Table<'a> {
     grid: &'a Grid,
-    layout: Layout<'a>,
+    layout: Layout,
     fields: Vec<Field>,
     /// The columns that hold data, in order.
     columns: Vec<u32>,
@@ -64,7 +65,7 @@ pub fn read(
 impl<'a> Table<'a> {
     fn of(grid: &'a Grid, options: &SheetOptions) -> Result<Self, SyntaxError> {
         let layout = Layout::of(grid, options)?;
-        let filled = columns::filled(&layout);
+        let filled = columns::filled(grid, &layout);
         let columns: Vec<u32> = filled.iter().map(|column| column.index).collect();
         let fields = fields::of(grid, &layout, &columns)?;
         let readings = columns::readings(grid, &layout, &fields, filled, options)?;

@@ -46,6 +46,11 @@ impl Number {
     }
 
     fn parse(text: &str, decimal: Decimal) -> Option<Self> {
+        if text.len() <= 15 && is_digits(text) {
+            let int = text.bytes().fold(0, |int, digit| 10 * int + i64::from(digit - b'0'));
+            let padded = matches!(text.as_bytes(), [b'0', _, ..]);
+            return Some(Self { int: Some(int), float: int as f64, padded, ..Self::default() });
+        }
         if text.starts_with(is_full_width) {
             let narrow = |own| {
                 if is_full_width(own) { char::from((own as u32 - 0xFEE0) as u8) } else { own }

@@ -4,8 +4,8 @@ use std::cmp::Ordering;
 
 use super::Table;
 use super::fields::{self, Field, Shape};
-use super::grid::{Position, Row, cell_in};
-use crate::format::{BuildError, Builder, Value};
+use super::grid::{Position, cell_in, read_row};
+use crate::format::{BuildError, Builder, Value, ValueList, reserve};
 use crate::syntax::SyntaxError;
 
 /// A cell with its value.
@@ -16,10 +16,19 @@ struct Entry {
     depth: usize,
 }
 
-struct Record {
-    row: u32,
-    keys: Vec<Value>,
-    value: Value,
+/// The records of a keyed sheet.
+struct Keyed {
+    /// For each record its keys, then itself.
+    values: ValueList,
+    /// Where each record starts in `values`, which the limit on cells keeps within 32 bits.
+    starts: Vec<u32>,
+}
+
+impl Keyed {
+    /// A record's key at `level`, or the record itself at the level after its last key.
+    fn part(&self, start: u32, level: usize) -> Value {
+        self.values.at(start as usize).nth(level).unwrap_or(Value::Null)
+    }
 }
 
 /// The sheet's value. `keys` are fields of one column each.
@@ -28,42 +37,75 @@ pub fn build(
     keys: &[&Field],
     builder: &mut Builder,
 ) -> Result<Value, SyntaxError> {
+    let mark = builder.mark();
+    if keys.is_empty() {
+        each_record(table, builder, |_, entries, builder| {
+            let value = whole_record(table, entries, builder)?;
+            builder.push(value);
+            Ok(())
+        })?;
+        return Ok(builder.list(mark)?);
+    }
+    let mut records = Keyed { values: ValueList::default(), starts: Vec::new() };
+    each_record(table, builder, |row, entries, builder| {
+        reserve(&mut records.starts, 1);
+        records.starts.push(records.values.end() as u32);
+        for key in keys {
+            let at = Position { row, column: key.first };
+            let blank = || table.grid.error_at(at, format!("the key {:?} is blank", key.name));
+            records
+                .values
+                .push(entries.iter().find(|entry| entry.at == at).ok_or_else(blank)?.value);
+        }
+        records.values.push(whole_record(table, entries, builder)?);
+        Ok(())
+    })?;
+    sort_by_keys(table, keys, &mut records, builder)?;
+    push_keyed(&records, &records.starts, 0, keys.len(), builder)?;
+    drop(records);
+    Ok(builder.table(mark)?)
+}
+
+/// Calls `visit` with the first row and the entries of each record.
+fn each_record(
+    table: &Table<'_>,
+    builder: &mut Builder,
+    mut visit: impl FnMut(u32, &mut [Entry], &mut Builder) -> Result<(), SyntaxError>,
+) -> Result<(), SyntaxError> {
     let depth_of =
         |&column: &u32| fields::path(&table.fields, column).filter(|f| f.repeats).count();
     let depths: Vec<usize> = table.columns.iter().map(depth_of).collect();
     let slot = |column| table.columns.partition_point(|&own| own < column);
-    let continues = |row: Row<'_>| row.iter().all(|cell| depths[slot(cell.at.column)] > 0);
-    let mut records = Vec::new();
-    let mut entries = Vec::new();
-    for rows in table.layout.body.chunk_by(|_, next| continues(next)) {
-        entries.clear();
-        for cell in rows.iter().copied().flatten() {
+    let mut cells = table.layout.body(table.grid).peekable();
+    let (mut row, mut entries) = (Vec::new(), Vec::new());
+    let mut first_row = None;
+    while read_row(&mut cells, &mut row) {
+        let continues = row.iter().all(|cell| depths[slot(cell.at.column)] > 0);
+        if let Some(first_row) = first_row.take_if(|_| !continues) {
+            visit(first_row, &mut entries, builder)?;
+            entries.clear();
+        }
+        first_row.get_or_insert(row[0].at.row);
+        for cell in &row {
             let slot = slot(cell.at.column);
             if let Some(value) = table.readings[slot].value(table.grid, cell, builder) {
                 entries.push(Entry { at: cell.at, value, depth: depths[slot] });
             }
         }
-        let row = rows[0][0].at.row;
-        let key_value = |key: &&Field| {
-            let at = Position { row, column: key.first };
-            let blank = || table.grid.error_at(at, format!("the key {:?} is blank", key.name));
-            entries.iter().find(|entry| entry.at == at).map(|entry| entry.value).ok_or_else(blank)
-        };
-        let keys = keys.iter().map(key_value).collect::<Result<_, _>>()?;
-        let value = if table.layout.levels.is_empty() {
-            by_position(0, &entries, builder)?
-        } else {
-            record(&table.fields, &mut entries, 0, builder)?
-        };
-        records.push(Record { row, keys, value });
     }
-    if !keys.is_empty() {
-        sort_by_keys(table, keys, &mut records, builder)?;
-        return Ok(keyed(&records, 0, builder)?);
+    first_row.map_or(Ok(()), |first_row| visit(first_row, &mut entries, builder))
+}
+
+fn whole_record(
+    table: &Table<'_>,
+    entries: &mut [Entry],
+    builder: &mut Builder,
+) -> Result<Value, BuildError> {
+    if table.layout.levels.is_empty() {
+        by_position(0, entries, builder)
+    } else {
+        record(&table.fields, entries, 0, builder)
     }
-    let mark = builder.mark();
-    records.iter().for_each(|record| builder.push(record.value));
-    Ok(builder.list(mark)?)
 }
 
 fn record(
@@ -133,6 +175,10 @@ fn single(
 /// A table in which column `first` is key 1. Blank cells leave holes.
 fn by_position(first: u32, entries: &[Entry], builder: &mut Builder) -> Result<Value, BuildError> {
     let mark = builder.mark();
+    if entries.iter().zip(first..).all(|(entry, column)| entry.at.column == column) {
+        entries.iter().for_each(|entry| builder.push(entry.value));
+        return builder.list(mark);
+    }
     for entry in entries {
         builder.push(Value::Int(i64::from(entry.at.column - first) + 1));
         builder.push(entry.value);
@@ -143,21 +189,30 @@ fn by_position(first: u32, entries: &[Entry], builder: &mut Builder) -> Result<V
 fn sort_by_keys(
     table: &Table<'_>,
     keys: &[&Field],
-    records: &mut [Record],
-    builder: &Builder,
+    records: &mut Keyed,
+    builder: &mut Builder,
 ) -> Result<(), SyntaxError> {
-    let order = |a: &Record, b: &Record| {
-        let mut orders = a.keys.iter().zip(&b.keys).map(|(&a, &b)| key_order(a, b, builder));
+    let Keyed { values, starts } = records;
+    let order = |&a: &u32, &b: &u32| {
+        let pairs = values.at(a as usize).zip(values.at(b as usize)).take(keys.len());
+        let mut orders = pairs.map(|(a, b)| key_order(a, b, builder));
         orders.find(|order| order.is_ne()).unwrap_or(Ordering::Equal)
     };
-    records.sort_by(order);
-    let repeats = records.windows(2).filter(|pair| order(&pair[0], &pair[1]).is_eq());
-    let Some([earlier, later]) = repeats.min_by_key(|pair| pair[1].row) else { return Ok(()) };
-    let (grid, body) = (table.grid, &table.layout.body);
-    let row = body[body.partition_point(|row| row[0].at.row < later.row)];
+    starts.sort_by(order);
+    let repeats = starts.windows(2).filter(|pair| order(&pair[0], &pair[1]).is_eq());
+    let Some(&[earlier, later]) = repeats.min_by_key(|pair| pair[1]) else { return Ok(()) };
+    let mut rows = Vec::new();
+    each_record(table, builder, |row, _, _| {
+        rows.push(row);
+        Ok(())
+    })?;
+    let [earlier, later] =
+        [earlier, later].map(|start| rows[starts.iter().filter(|&&own| own < start).count()]);
+    let grid = table.grid;
+    let row = grid.rows().find(|row| row[0].at.row == later).unwrap_or_default();
     let shown =
-        |key: &&Field| Some(format!("{} = {}", key.name, grid.quote(cell_in(row, key.first)?)));
-    let at = |record: &Record| Position { row: record.row, column: keys[0].first };
+        |key: &&Field| Some(format!("{} = {}", key.name, grid.quote(cell_in(&row, key.first)?)));
+    let at = |row| Position { row, column: keys[0].first };
     let cause = format!(
         "duplicate key {}, first in cell {}; mend it, or add a column to the option `key`",
         keys.iter().filter_map(shown).collect::<Vec<_>>().join(", "),
@@ -171,19 +226,30 @@ fn key_order(a: Value, b: Value, builder: &Builder) -> Ordering {
     tree.key(a).zip(tree.key(b)).map_or(Ordering::Equal, |(a, b)| a.order(&b))
 }
 
-/// Nests `records`, which are sorted and have no duplicates, by their keys from `level` on.
-fn keyed(records: &[Record], level: usize, builder: &mut Builder) -> Result<Value, BuildError> {
-    let mark = builder.mark();
-    let mut rest = records;
-    while let Some(first) = rest.first() {
-        let key = first.keys[level];
-        let is_same = |record: &&Record| key_order(record.keys[level], key, builder).is_eq();
-        let (own, after) = rest.split_at(rest.iter().take_while(is_same).count());
-        let is_last = level + 1 == first.keys.len();
-        let value = if is_last { first.value } else { keyed(own, level + 1, builder)? };
+/// Pushes the entries of the records at `starts`, which are sorted and have no duplicates, nested
+/// by their keys from `level` up to `levels`.
+fn push_keyed(
+    records: &Keyed,
+    starts: &[u32],
+    level: usize,
+    levels: usize,
+    builder: &mut Builder,
+) -> Result<(), BuildError> {
+    let mut rest = starts;
+    while let Some(&first) = rest.first() {
+        let key = records.part(first, level);
+        let is_same = |start: &&u32| key_order(records.part(**start, level), key, builder).is_eq();
+        let (own, after) = rest.split_at(1 + rest[1..].iter().take_while(is_same).count());
         builder.push(key);
+        let value = if level + 1 == levels {
+            records.part(first, levels)
+        } else {
+            let mark = builder.mark();
+            push_keyed(records, own, level + 1, levels, builder)?;
+            builder.table(mark)?
+        };
         builder.push(value);
         rest = after;
     }
-    builder.table(mark)
+    Ok(())
 }

@@ -5,7 +5,7 @@ mod encoding;
 mod legacy;
 mod scanner;
 
-use super::table::grid::{Content, Grid, Line, Origin, Position};
+use super::table::grid::{Content, Grid, Line, Origin, Position, trim};
 use super::{SheetOptions, table};
 use crate::format::{Builder, Tree};
 use crate::syntax::{Place, SyntaxError};
@@ -34,21 +34,22 @@ fn read_grid(text: &str, dialect: Dialect) -> Result<Grid, SyntaxError> {
     let mut scanner = Scanner::new(text, dialect.delimiter, dialect.padded);
     // A file whose every line break is CRLF or CR got them from an editor, inside quotes too.
     let is_converted = text.match_indices('\n').all(|(at, _)| text[..at].ends_with('\r'));
+    let line_of = |scanner: &Scanner<'_>| u32::try_from(scanner.line()).unwrap_or(u32::MAX);
     let mut row = 0u32;
     while !scanner.is_done() {
-        let mut line = Line { row, number: scanner.line(), width: 0 };
+        let mut line = Line { row, number: line_of(&scanner), width: 0 };
         let mut is_filled = false;
         loop {
             let at = Position { row, column: line.width };
             let field = match scanner.field() {
                 Ok(field) => field,
                 Err(cause) => {
-                    grid.lines.push(Line { number: scanner.line(), ..line });
+                    grid.add_line(Line { number: line_of(&scanner), ..line });
                     return Err(grid.error_at(at, cause));
                 }
             };
             line.width = line.width.saturating_add(1);
-            if !(if field.quoted { field.text } else { field.text.trim() }).is_empty() {
+            if !(if field.quoted { field.text } else { trim(field.text) }).is_empty() {
                 let span = if is_converted && field.text.contains('\r') {
                     grid.store(&field.text.replace("\r\n", "\n").replace('\r', "\n"))?
                 } else {
@@ -62,7 +63,7 @@ fn read_grid(text: &str, dialect: Dialect) -> Result<Grid, SyntaxError> {
             }
         }
         if is_filled {
-            grid.lines.push(line);
+            grid.add_line(line);
         }
         let too_long = || grid.error(format!("more rows than the limit of {}", u32::MAX));
         row = row.checked_add(1).ok_or_else(too_long)?;
