@@ -14,13 +14,14 @@ pub use steps::{Load, Progress};
 use crate::document::Document;
 use crate::storage::{Host, Mounts};
 use crate::syntax::limits::SourceSizes;
-use crate::syntax::{SheetOptions, Syntax};
+use crate::syntax::{Markers, SheetOptions, Syntax};
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     /// By the name's extension when absent. The binary magic wins over both.
     pub syntax: Option<Syntax>,
     pub sheet: SheetOptions,
+    pub markers: Markers,
     pub max_source_size: SourceSizes,
     /// Whether a large file may be mapped.
     pub map: bool,

@@ -7,7 +7,7 @@ use crate::bytes::Bytes;
 use crate::format::{self, Blob, Tree, Value};
 use crate::path;
 use crate::storage::{Host, Located, MapPolicy, Mounts};
-use crate::syntax::{self, Syntax};
+use crate::syntax::{self, MARKERS_HINT, Syntax};
 
 pub struct Source {
     pub content: Content,
@@ -91,8 +91,8 @@ impl Draft {
         }
         // The size of a table mount's file is only known now.
         admit(bytes.len() as u64)?;
-        let mut tree =
-            syntax::parse(syntax, &bytes, &options.sheet).map_err(|error| error.in_file(name))?;
+        let mut tree = syntax::parse_with(syntax, &bytes, &options.sheet, options.markers)
+            .map_err(|error| error.in_file(name))?;
         if !matches!(tree.root(), Value::Table(_)) {
             return Err(root_is_no_table(name));
         }
@@ -148,5 +148,5 @@ impl Draft {
 }
 
 fn in_blob(name: &str, message: &str) -> String {
-    format!("{name}: $blob {message}")
+    format!("{name}: $blob {message} ({MARKERS_HINT})")
 }

@@ -2,14 +2,14 @@
 
 use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor};
 
-use super::{SyntaxError, integer, marker, text};
+use super::{Markers, SyntaxError, integer, marker, text};
 use crate::format::limits::MAX_DEPTH;
 use crate::format::{BuildError, Builder, Tree, Value};
 
-pub fn parse(bytes: &[u8]) -> Result<Tree, SyntaxError> {
+pub fn parse(bytes: &[u8], markers: Markers) -> Result<Tree, SyntaxError> {
     let decoded = text::decode(bytes)?;
     let source = text::unicode(&decoded)?;
-    let mut reader = Reader { builder: Builder::new(), depth: 0, saw_huge_number: false };
+    let mut reader = Reader { builder: Builder::new(), markers, depth: 0, saw_huge_number: false };
     let mut json = serde_json::Deserializer::from_str(source);
     json.disable_recursion_limit();
     let root = reader.deserialize(&mut json).and_then(|root| json.end().map(|()| root));
@@ -22,6 +22,7 @@ pub fn parse(bytes: &[u8]) -> Result<Tree, SyntaxError> {
 
 struct Reader {
     builder: Builder,
+    markers: Markers,
     depth: usize,
     /// Whether a number lay beyond 64 bits. Only the text tells if it was written as an integer.
     saw_huge_number: bool,
@@ -98,7 +99,7 @@ impl<'de> Visitor<'de> for &mut Reader {
             self.builder.push(value);
         }
         self.depth -= 1;
-        marker::table(&mut self.builder, mark).map_err(de::Error::custom)
+        marker::table(&mut self.builder, mark, self.markers).map_err(de::Error::custom)
     }
 }
 

@@ -5,6 +5,17 @@ use crate::format::{BuildError, Builder, Mark, StrId, Value};
 pub const REF: &[u8] = b"$ref";
 pub const BLOB: &[u8] = b"$blob";
 
+/// Whether markers are read. Another tool's files may use the same keys for something else.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Markers {
+    #[default]
+    On,
+    Off,
+}
+
+/// Ends the message about a marker that leads nowhere.
+pub const MARKERS_HINT: &str = "if it is plain data, register the type with markers = false";
+
 /// What a table means that has one string key, with a string value.
 #[derive(PartialEq)]
 pub enum Meaning {
@@ -59,8 +70,10 @@ pub fn candidate(builder: &Builder, mark: Mark) -> Option<(StrId, StrId)> {
 
 /// [`Builder::table`] for source files: a marker becomes what it stands for.
 #[inline]
-pub fn table(builder: &mut Builder, mark: Mark) -> Result<Value, BuildError> {
-    let Some((key, value)) = candidate(builder, mark) else { return builder.table(mark) };
+pub fn table(builder: &mut Builder, mark: Mark, markers: Markers) -> Result<Value, BuildError> {
+    let Some((key, value)) = candidate(builder, mark).filter(|_| markers == Markers::On) else {
+        return builder.table(mark);
+    };
     let (key, target) = (builder.tree().string(key), builder.tree().string(value));
     match meaning(key, target) {
         Meaning::Data => builder.table(mark),

@@ -19,6 +19,7 @@ mod write;
 mod yaml;
 
 pub use error::{Place, SyntaxError};
+pub use marker::{MARKERS_HINT, Markers};
 pub use sheet::{ColumnType, SheetOptions};
 
 use crate::bytes::Bytes;
@@ -77,18 +78,38 @@ impl Syntax {
 }
 
 /// Reads bytes that lack the binary magic. The root may be a bare value.
-#[cfg_attr(not(any(feature = "csv", feature = "xlsx")), allow(unused_variables))]
 pub fn parse(syntax: Syntax, bytes: &Bytes, options: &SheetOptions) -> Result<Tree, SyntaxError> {
+    parse_with(syntax, bytes, options, Markers::On)
+}
+
+#[cfg_attr(not(any(feature = "csv", feature = "xlsx")), allow(unused_variables))]
+pub fn parse_with(
+    syntax: Syntax,
+    bytes: &Bytes,
+    options: &SheetOptions,
+    markers: Markers,
+) -> Result<Tree, SyntaxError> {
     let content = || bytes.get().map_err(BuildError::Unreadable);
     let refuse = |cause: &str| Err(SyntaxError::new(Place::Whole, cause));
+    let unicode = |parse: fn(&[u8], Markers) -> Result<Tree, SyntaxError>| {
+        let content = content()?;
+        parse(content, markers).or_else(|error| match text::is_binary(content) {
+            false => Err(error),
+            true => refuse(&format!(
+                "this file is not text, so it is not {}; to read its bytes, register its type \
+                 with syntax = \"raw\"",
+                syntax.name()
+            )),
+        })
+    };
     match syntax {
         Syntax::Binary => refuse("not a binary resource file: it lacks the binary magic"),
-        Syntax::Json => json::parse(content()?),
-        Syntax::Lua => lua::parse(content()?),
+        Syntax::Json => unicode(json::parse),
+        Syntax::Lua => lua::parse(content()?, markers),
         #[cfg(feature = "toml")]
-        Syntax::Toml => toml::parse(content()?),
+        Syntax::Toml => unicode(toml::parse),
         #[cfg(feature = "yaml")]
-        Syntax::Yaml => yaml::parse(content()?),
+        Syntax::Yaml => unicode(yaml::parse),
         #[cfg(feature = "csv")]
         Syntax::Csv | Syntax::Tsv => sheet::parse_text(content()?, syntax == Syntax::Tsv, options),
         #[cfg(feature = "xlsx")]

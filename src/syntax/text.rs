@@ -52,6 +52,25 @@ pub fn unicode(text: &[u8]) -> Result<&str, SyntaxError> {
     })
 }
 
+/// Whether bytes that failed to parse are no text at all, rather than text with a fault.
+pub fn is_binary(bytes: &[u8]) -> bool {
+    let start = &bytes[..bytes.len().min(1024)];
+    let is_control = |byte: &&u8| matches!(byte, 0..=8 | 0x0E..=0x19 | 0x1C..=0x1F);
+    match decode(start) {
+        Ok(text) => {
+            let controls = text.iter().filter(is_control).count();
+            let is_unicode = str::from_utf8(&text).err().is_none_or(|it| it.error_len().is_none());
+            controls > if is_unicode { (text.len() / 8).max(1) } else { 0 }
+        }
+        // Damaged UTF-16 has zeros too.
+        Err(_) => start.iter().filter(is_control).any(|&byte| byte != 0) && !has_mark(start),
+    }
+}
+
+fn has_mark(bytes: &[u8]) -> bool {
+    matches!(bytes, [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] | [0, 0, 0xFE, 0xFF, ..])
+}
+
 /// An error at a byte offset. Lines end in LF, CRLF or CR.
 pub fn error_at(text: &[u8], offset: usize, cause: impl ToString) -> SyntaxError {
     let before = &text[..offset.min(text.len())];

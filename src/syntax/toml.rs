@@ -6,17 +6,17 @@ use toml::de::{DeTable, DeValue};
 use toml::value::Datetime;
 use toml_parser::lexer::TokenKind;
 
-use super::{Place, SyntaxError, integer, marker, text};
+use super::{Markers, Place, SyntaxError, integer, marker, text};
 use crate::format::limits::MAX_DEPTH;
 use crate::format::{BuildError, Builder, Tree, Value};
 
-pub fn parse(bytes: &[u8]) -> Result<Tree, SyntaxError> {
+pub fn parse(bytes: &[u8], markers: Markers) -> Result<Tree, SyntaxError> {
     let decoded = text::decode(bytes)?;
     // A string of several lines must not depend on which system saved the file.
     let source = &text::unicode(&decoded)?.replace("\r\n", "\n");
     check_depth(source)?;
     let document = DeTable::parse(source).map_err(|error| explain(source, &error))?;
-    let mut reader = Reader { source, builder: Builder::new() };
+    let mut reader = Reader { source, builder: Builder::new(), markers };
     let root = reader.value(&DeValue::Table(document.into_inner()), 0..0, 1)?;
     Ok(reader.builder.finish(root))
 }
@@ -66,6 +66,7 @@ fn explain(source: &str, error: &toml::de::Error) -> SyntaxError {
 struct Reader<'a> {
     source: &'a str,
     builder: Builder,
+    markers: Markers,
 }
 
 impl Reader<'_> {
@@ -107,7 +108,7 @@ impl Reader<'_> {
                     let item = self.value(item.get_ref(), item.span(), depth + 1)?;
                     self.builder.push(item);
                 }
-                marker::table(&mut self.builder, mark).map_err(refuse_table)
+                marker::table(&mut self.builder, mark, self.markers).map_err(refuse_table)
             }
         }
     }

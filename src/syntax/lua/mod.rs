@@ -8,7 +8,7 @@ mod string;
 
 pub use lexer::is_portable_name;
 
-use super::{Place, SyntaxError, limits, text};
+use super::{Markers, Place, SyntaxError, limits, text};
 use crate::format::Tree;
 
 /// What went wrong, and at which byte. Boxed, so that results stay small.
@@ -19,13 +19,14 @@ fn fault(offset: usize, cause: impl ToString) -> Fault {
     Box::new((offset, cause.to_string()))
 }
 
-pub fn parse(bytes: &[u8]) -> Result<Tree, SyntaxError> {
+pub fn parse(bytes: &[u8], markers: Markers) -> Result<Tree, SyntaxError> {
     if bytes.starts_with(b"\x1BL") {
         let cause = "this is compiled Lua bytecode, which is never run; use its source";
         return Err(SyntaxError::new(Place::Whole, cause));
     }
     let source = text::decode(bytes)?;
-    let tree = parser::parse(&source).map_err(|fault| text::error_at(&source, fault.0, fault.1))?;
+    let tree = parser::parse(&source, markers)
+        .map_err(|fault| text::error_at(&source, fault.0, fault.1))?;
     if !tree.expands_within_limit() {
         return Err(SyntaxError::new(Place::Whole, limits::expands_too_far("the locals")));
     }

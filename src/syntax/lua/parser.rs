@@ -9,15 +9,16 @@ use crate::format::limits::MAX_DEPTH;
 use crate::format::{BuildError, Builder, Key, Tree, Value};
 use crate::path::printable;
 use crate::syntax::limits::{Repeats, expands_too_far};
-use crate::syntax::marker;
+use crate::syntax::{Markers, marker};
 
 const ONLY_DATA: &str = "a data file holds only literals, tables, 'local' constants and 'return'";
 
-pub fn parse(source: &[u8]) -> Result<Tree, Fault> {
+pub fn parse(source: &[u8], markers: Markers) -> Result<Tree, Fault> {
     let mut parser = Parser {
         lexer: Lexer::new(source),
         token: Token::End,
         builder: Builder::new(),
+        markers,
         locals: AHashMap::new(),
         repeats: Repeats::new(source.len()),
         open_tables: 0,
@@ -32,6 +33,7 @@ struct Parser<'a> {
     lexer: Lexer<'a>,
     token: Token<'a>,
     builder: Builder,
+    markers: Markers,
     locals: AHashMap<&'a [u8], Option<Value>>,
     repeats: Repeats,
     open_tables: usize,
@@ -241,7 +243,9 @@ impl<'a> Parser<'a> {
             }
         }
         self.open_tables -= 1;
-        entries.close(&mut self.builder, marker::table).map_err(|error| fault(start, error))
+        entries
+            .close(&mut self.builder, |builder, mark| marker::table(builder, mark, self.markers))
+            .map_err(|error| fault(start, error))
     }
 
     fn entry(&mut self, entries: &mut Entries) -> Result<(), Fault> {

@@ -34,6 +34,20 @@ fn errors_give_line_column_and_cause() {
 }
 
 #[test]
+fn a_binary_file_is_told_from_text_with_a_fault() {
+    let starts: [&[u8]; 4] = [
+        b"PRFB\x01\x00\xC8\xFF",
+        b"\0\0\0\x09\0\0\0\x01\xF0\x10\0\0",
+        b"A\0\x02\0\x03\0",
+        b"\0\0\0\0",
+    ];
+    for start in starts {
+        refuses(Json, start, "not text, so it is not json; to read its bytes, register its type");
+    }
+    refuses(Json, "[\"a\x01b\"]", "line 1, column 4: control character");
+}
+
+#[test]
 fn depth_is_limited_by_name() {
     on_pool_stack(|| {
         assert!(read(Json, nested("{\"a\":", "1", "}", 200)).is_ok());

@@ -1,5 +1,5 @@
 use super::{read, reads_as, show};
-use crate::syntax::Syntax;
+use crate::syntax::{Markers, SheetOptions, Syntax, parse_with};
 
 #[test]
 fn markers_mean_the_same_in_every_syntax() {
@@ -13,6 +13,10 @@ fn markers_mean_the_same_in_every_syntax() {
     ];
     for (syntax, source) in samples {
         reads_as(syntax, source, r#"{a=ref(:b) b=blob(./m) c={["$ref"]='x'}}"#);
+        let bytes = Vec::from(source).into();
+        let plain = parse_with(syntax, &bytes, &SheetOptions::default(), Markers::Off).unwrap();
+        let expected = r#"{a={["$ref"]=':b'} b={["$blob"]='./m'} c={["$$ref"]='x'}}"#;
+        assert_eq!(show(&plain, plain.root()), expected);
     }
 }
 

@@ -89,3 +89,8 @@ fn nesting_and_expansion_are_limited_by_name() {
         refuses(Yaml, format!("- &a {{{wide}}}\n{}", "- <<: *a\n".repeat(3000)), "merge limit");
     });
 }
+
+#[test]
+fn hexadecimal_and_octal_integers_may_have_a_sign() {
+    reads_as(Yaml, "[-0x10, +0x10, -0o10]", "{-16 16 -8}");
+}

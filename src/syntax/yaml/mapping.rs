@@ -6,7 +6,7 @@ use serde_saphyr::granit_parser::Marker;
 use super::{Form, Node, error_at};
 use crate::format::{BuildError, Builder, Key, Value};
 use crate::path::{format_keys, printable};
-use crate::syntax::{SyntaxError, marker};
+use crate::syntax::{Markers, SyntaxError, marker};
 
 /// The table of `pairs`. What it merges is taken from `allowance`.
 pub(super) fn build(
@@ -14,6 +14,7 @@ pub(super) fn build(
     pairs: &[[Node; 2]],
     allowance: &mut usize,
     place: &Marker,
+    markers: Markers,
 ) -> Result<Value, SyntaxError> {
     let is_merge = |pair: &&[Node; 2]| pair[0].form == Form::MergeKey;
     let own = || pairs.iter().filter(|pair| !is_merge(pair));
@@ -31,7 +32,8 @@ pub(super) fn build(
     }
     let written = builder.pushed(mark).len() / 2;
     // What was merged has been read for markers already.
-    let table = if written == merged { builder.table(mark) } else { marker::table(builder, mark) };
+    let table =
+        marker::table(builder, mark, if written == merged { Markers::Off } else { markers });
     let table = table.map_err(|error| error_at(place, error))?;
     if !matches!(table, Value::Table(id) if builder.tree().table(id).values.len() == written) {
         let mut seen = AHashSet::new();

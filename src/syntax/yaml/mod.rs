@@ -9,12 +9,12 @@ mod scalar;
 use ahash::AHashMap;
 use serde_saphyr::granit_parser::{self, Event, Marker, Parser, ScalarStyle, Tag};
 
-use super::{Place, SyntaxError, limits, text};
+use super::{Markers, Place, SyntaxError, limits, text};
 use crate::format::limits::MAX_DEPTH;
 use crate::format::{BuildError, Builder, Tree, Value};
 use crate::path::printable;
 
-pub fn parse(bytes: &[u8]) -> Result<Tree, SyntaxError> {
+pub fn parse(bytes: &[u8], markers: Markers) -> Result<Tree, SyntaxError> {
     let decoded = text::decode(bytes)?;
     let source = text::unicode(&decoded)?;
     if source.trim_ascii().is_empty() {
@@ -22,6 +22,7 @@ pub fn parse(bytes: &[u8]) -> Result<Tree, SyntaxError> {
     }
     let mut reader = Reader {
         builder: Builder::new(),
+        markers,
         open: Vec::new(),
         nodes: Vec::new(),
         anchors: AHashMap::new(),
@@ -74,6 +75,7 @@ struct Open {
 
 struct Reader {
     builder: Builder,
+    markers: Markers,
     open: Vec<Open>,
     /// The finished documents, then the contents of each open collection.
     nodes: Vec<Node>,
@@ -177,7 +179,13 @@ impl Reader {
 
     fn mapping(&mut self, nodes: &[Node], place: &Marker) -> Result<(Value, Form), SyntaxError> {
         let pairs = nodes.as_chunks().0;
-        let table = mapping::build(&mut self.builder, pairs, &mut self.merge_allowance, place)?;
+        let table = mapping::build(
+            &mut self.builder,
+            pairs,
+            &mut self.merge_allowance,
+            place,
+            self.markers,
+        )?;
         Ok((table, Form::Mapping))
     }
 

@@ -6,7 +6,7 @@ use super::fields::{self, Field, Shape};
 use super::grid::{Cell, Content, Grid, cell_in};
 use super::header::Layout;
 use super::marker::type_named;
-use super::number::{Decimal, Number, is_numeric};
+use super::number::{Decimal, Number, is_numeric, shown_integer};
 use crate::format::{Builder, Value};
 use crate::syntax::{ColumnType, SheetOptions, SyntaxError};
 
@@ -44,7 +44,9 @@ impl Reading {
     fn scalar(&self, grid: &Grid, cell: &Cell) -> Option<Value> {
         let number = || Number::in_cell(grid, cell, self.decimal);
         match self.kind {
-            ColumnType::Integer => number()?.as_integer().map(Value::Int),
+            ColumnType::Integer => {
+                number()?.as_integer().or_else(|| shown_integer(cell)).map(Value::Int)
+            }
             ColumnType::Float => Some(Value::Float(number()?.float)),
             ColumnType::Boolean => {
                 boolean(grid, cell).or_else(|| yes_or_no(grid, cell)).map(Value::Bool)

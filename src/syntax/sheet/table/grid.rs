@@ -135,6 +135,11 @@ impl Grid {
         Ok(())
     }
 
+    pub fn replace(&mut self, is_chosen: impl Fn(Position) -> bool, content: Content) {
+        let replace = |cell: Cell| if is_chosen(cell.at) { Cell { content, ..cell } } else { cell };
+        self.cells = self.cells.iter().map(replace).collect();
+    }
+
     /// Swaps rows and columns. Messages still name cells as the file has them.
     pub fn transpose(&mut self) -> Result<(), SyntaxError> {
         self.transposed = !self.transposed;

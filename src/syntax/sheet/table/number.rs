@@ -104,6 +104,13 @@ pub fn is_numeric(grid: &Grid, cell: &Cell) -> bool {
     [Decimal::Point, Decimal::Comma].iter().any(|&mark| Number::in_cell(grid, cell, mark).is_some())
 }
 
+/// The integer that a workbook shows for a number cell, of which it counts 15 digits: `=100*1.1`
+/// is stored as 110.00000000000001.
+pub fn shown_integer(cell: &Cell) -> Option<i64> {
+    let Content::Number(float) = cell.content else { return None };
+    whole(format!("{float:.14e}").parse().ok()?).filter(|_| float.abs() < 1e15)
+}
+
 fn whole(float: f64) -> Option<i64> {
     (float.fract() == 0.0 && float.abs() < EXACT_LIMIT).then_some(float as i64)
 }

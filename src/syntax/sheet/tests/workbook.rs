@@ -77,6 +77,26 @@ fn a_formula_reads_as_its_result_and_must_have_one() {
 }
 
 #[test]
+fn zeros_that_stand_in_for_results_are_no_results() {
+    let (zero, two) = ("<c><f>A2*2</f><v>0</v></c>", "<c><f>A3*2</f><v>2</v></c>");
+    let asking = |rows: &[&str]| book(&with_part("c.xml", r#"<calcPr fullCalcOnLoad="1"/>"#, rows));
+    fails(asking(&["a|b", &format!("{two}|{zero}")]), &["cell B2", "without its result"]);
+    reads(asking(&["a", zero, two]), "{ S = { { a = 0 }, { a = 2 } } }");
+    reads(asking(&["a", "0"]), "{ S = { { a = 0 } } }");
+    reads(rows(&["a", zero]), "{ { a = 0 } }");
+}
+
+#[test]
+fn a_number_counts_to_15_digits_when_an_integer_is_asked_for() {
+    let as_int = |number: &str| rows(&["##var|a", "##type|int", &format!("|{number}")]);
+    reads(as_int("110.00000000000001"), "{ { a = 110 } }");
+    reads(as_int("-28.999999999999996"), "{ { a = -29 } }");
+    fails(as_int("110.000000000001"), &["cell B3", "not a 64-bit integer"]);
+    fails(as_int("1234567890123456.5"), &["cell B3"]);
+    reads(rows(&["a", "110.00000000000001"]), "{ { a = 110.00000000000001 } }");
+}
+
+#[test]
 fn a_number_cell_is_never_rounded_unasked() {
     fails(rows(&["a", "9007199254740993"]), &["cell A2", "store it as text"]);
     reads(rows(&["a|b", "'9007199254740993|1.5E+30"]), "{ { a = 9007199254740993, b = 1.5e30 } }");

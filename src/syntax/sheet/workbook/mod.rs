@@ -2,6 +2,7 @@
 
 mod dates;
 mod package;
+mod placeholders;
 
 use calamine::{DataRef, Reader, SheetType, Xlsx, XlsxError};
 
@@ -11,6 +12,7 @@ use super::table::{self, hint};
 use crate::format::{Builder, Tree};
 use crate::syntax::{Place, SyntaxError};
 use package::{Metered, Package};
+use placeholders::Placeholders;
 
 const MAX_SHEETS: usize = 4096;
 
@@ -85,10 +87,14 @@ fn read_grid(
     }
     let mut cells =
         workbook.worksheet_cells_reader(name).map_err(|error| grid.error(unreadable(error)))?;
+    let mut placeholders = Placeholders::default();
     while let Some(cell) =
         cells.next_cell_with_formula_metadata().map_err(|error| grid.error(unreadable(error)))?
     {
         let at = position(cell.pos);
+        if package.wants_computing && cell.formula.is_some() {
+            placeholders.note(at, &cell.value);
+        }
         let content = match cell.value {
             DataRef::Empty if cell.formula.is_some() => Some(Content::Uncomputed),
             value => content(&mut grid, at, value, package)?,
@@ -103,6 +109,7 @@ fn read_grid(
         }
     }
     grid.sort()?;
+    placeholders.mark_in(&mut grid);
     Ok(grid)
 }
 

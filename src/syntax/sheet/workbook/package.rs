@@ -24,6 +24,8 @@ const MAX_STYLE_TAG_BYTES: usize = 1024;
 #[derive(Default)]
 pub struct Package {
     pub has_merges: bool,
+    /// Its writer asks for every formula to be computed when it is opened.
+    pub wants_computing: bool,
     /// How much text the cells of all sheets may hold, counting a shared string at each use.
     pub max_text_bytes: usize,
     /// The bits of the floats nearest to the integers that no float equals.
@@ -79,6 +81,11 @@ impl Package {
                 Ok(Event::Start(tag) | Event::Empty(tag)) => {
                     let name = tag.local_name();
                     in_value = name.as_ref() == "v";
+                    if name.as_ref() == "calcPr" {
+                        let flag = tag.try_get_attribute("fullCalcOnLoad").ok().flatten();
+                        self.wants_computing =
+                            flag.is_some_and(|it| matches!(&*it.value, "1" | "true"));
+                    }
                     self.count(name.as_ref(), tag.len(), holds_styles)?;
                 }
                 Ok(Event::Text(text)) if in_value && is_inexact_integer(text.trim_ascii()) => {
