@@ -73,6 +73,10 @@ describe("under a cap on memory and time", function()
     { "lists.toml", "a = " .. ("["):rep(1e6), "limit" },
     { "keys.toml", ("a."):rep(1e5) .. "a = 1", "limit" },
     { "locals.lua", doubling("local t0 = {}", " local tN = {tM, tM}") .. " return t60", EXPANDS },
+    { "joined.lua", doubling("s0 = 'x'", " sN = sM .. sM"), EXPANDS },
+    { "fields.lua", doubling("t0 = {}", " tN = {} tN.a = tM tN.b = tM"), EXPANDS },
+    { "path.lua", ("a."):rep(1e6) .. "a = 1", DEEP },
+    { "powers.lua", "return " .. ("2^"):rep(1e6), DEEP },
     { "aliases.yaml", doubling("t0: &t0 [1]", "\ntN: &tN [*tM, *tM]"), EXPANDS },
     { "strings.yaml", "- &a " .. MEGABYTE .. ("\n- {*a : 1}"):rep(1e5), EXPANDS },
     {

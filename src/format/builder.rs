@@ -214,7 +214,11 @@ impl Builder {
 
     fn wide_table(&mut self, mark: Mark) -> Result<Value, BuildError> {
         u32::try_from(self.stack.end() - mark.at()).map_err(|_| BuildError::TooLarge)?;
-        let mut starts = self.stack.starts(mark, 2).map(|start| start as u32).collect();
+        let mut starts = vec![0u32; self.stack.since(mark).len() / 2];
+        for pair in 1..starts.len() {
+            let next = self.stack.after(mark.at() + starts[pair - 1] as usize, 2);
+            starts[pair] = (next - mark.at()) as u32;
+        }
         let key_at = |stack: &ValueList, start| stack.read::<1>(mark.at() + start as usize)[0];
         let shape = self.arrange(&mut starts, key_at)?;
         let above = self.mark();

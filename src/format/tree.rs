@@ -66,6 +66,12 @@ impl PartialEq for Value {
     }
 }
 
+impl std::hash::Hash for Value {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        self.bits().hash(state);
+    }
+}
+
 #[derive(Clone, Debug)]
 pub enum Blob {
     Bytes(Bytes),

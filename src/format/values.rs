@@ -92,15 +92,14 @@ impl ValueList {
         Values { bytes: &self.bytes[at..], len: N }.first()
     }
 
-    /// Where each group of `size` values starts since `mark`, in bytes from there.
-    pub(super) fn starts(&self, mark: Mark, size: usize) -> impl Iterator<Item = usize> {
-        let mut values = self.since(mark);
-        let whole = values.bytes.len();
-        (0..values.len / size).map(move |_| {
-            let start = whole - values.bytes.len();
-            values.nth(size - 1);
-            start
-        })
+    /// Where the value starts that is `count` after the one at the byte `at`.
+    #[inline]
+    pub fn after(&self, at: usize, count: usize) -> usize {
+        let step = |at: usize, _| match self.bytes[at] {
+            ..TAGGED => at + 1,
+            first => at + 1 + usize::from(first & 0xF),
+        };
+        (0..count).fold(at, step)
     }
 
     #[inline]

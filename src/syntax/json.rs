@@ -2,20 +2,29 @@
 
 use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor};
 
-use super::{Markers, SyntaxError, integer, marker, text};
+use super::{Markers, SyntaxError, integer, jsonc, marker, text};
 use crate::format::limits::MAX_DEPTH;
 use crate::format::{BuildError, Builder, Tree, Value};
 
 pub fn parse(bytes: &[u8], markers: Markers) -> Result<Tree, SyntaxError> {
     let decoded = text::decode(bytes)?;
     let source = text::unicode(&decoded)?;
+    // Strict JSON never pays for the search for comments.
+    read(source, source, markers).or_else(|error| match jsonc::blank_extras(source)? {
+        Some(strict) => read(&strict, source, markers),
+        None => Err(error),
+    })
+}
+
+/// `written` is what the file has in the place of `source`, byte for byte.
+fn read(source: &str, written: &str, markers: Markers) -> Result<Tree, SyntaxError> {
     let mut reader = Reader { builder: Builder::new(), markers, depth: 0, saw_huge_number: false };
     let mut json = serde_json::Deserializer::from_str(source);
     json.disable_recursion_limit();
     let root = reader.deserialize(&mut json).and_then(|root| json.end().map(|()| root));
-    let root = root.map_err(|error| explain(source, &error))?;
+    let root = root.map_err(|error| explain(source, written, &error))?;
     if reader.saw_huge_number {
-        check_integers(source)?;
+        check_integers(source, written)?;
     }
     Ok(reader.builder.finish(root))
 }
@@ -104,7 +113,7 @@ impl<'de> Visitor<'de> for &mut Reader {
 }
 
 /// Refuses the first integer in the valid JSON `source` that reading has rounded.
-fn check_integers(source: &str) -> Result<(), SyntaxError> {
+fn check_integers(source: &str, written: &str) -> Result<(), SyntaxError> {
     let bytes = source.as_bytes();
     let (mut at, mut in_string) = (0, false);
     while let Some(&byte) = bytes.get(at) {
@@ -116,7 +125,8 @@ fn check_integers(source: &str) -> Result<(), SyntaxError> {
                 len = bytes[at..].iter().take_while(|c| b"0123456789+-.eE".contains(c)).count();
                 let number = &source[at..at + len];
                 if !number.contains(['.', 'e', 'E']) {
-                    integer::decimal(number).map_err(|cause| text::error_at(bytes, at, cause))?;
+                    integer::decimal(number)
+                        .map_err(|cause| text::error_at(written.as_bytes(), at, cause))?;
                 }
             }
             _ => {}
@@ -127,7 +137,7 @@ fn check_integers(source: &str) -> Result<(), SyntaxError> {
 }
 
 /// `serde_json` counts columns in bytes, and does not know the usual mistakes by name.
-fn explain(source: &str, error: &serde_json::Error) -> SyntaxError {
+fn explain(source: &str, written: &str, error: &serde_json::Error) -> SyntaxError {
     let bytes = source.as_bytes();
     let lines = source.split_inclusive('\n').take(error.line().saturating_sub(1));
     let past = lines.map(str::len).sum::<usize>() + error.column();
@@ -137,12 +147,20 @@ fn explain(source: &str, error: &serde_json::Error) -> SyntaxError {
     let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
     let hint = match &bytes[offset..] {
         _ if source.trim_ascii().is_empty() => {
-            return text::error_at(bytes, offset, "the text is empty; expected a JSON value");
+            return text::error_at(
+                written.as_bytes(),
+                offset,
+                "the text is empty; expected a JSON value",
+            );
         }
-        [b'/', b'/' | b'*', ..] => "; JSON has no comments",
+        [b'#', ..] => "; a comment starts with //",
         [b'\'', ..] => "; JSON strings take double quotes",
         [b'N', b'a', b'N', ..] | [b'I', b'n', b'f', ..] => "; JSON has no NaN or Infinity",
         _ => "",
     };
-    text::error_at(bytes, offset, format!("{}{hint}", cause.replace("EOF", "the text ends")))
+    text::error_at(
+        written.as_bytes(),
+        offset,
+        format!("{}{hint}", cause.replace("EOF", "the text ends")),
+    )
 }

@@ -65,6 +65,11 @@ pub fn max_merged_entries(file_bytes: usize) -> usize {
     file_bytes.saturating_mul(4).saturating_add(1 << 22)
 }
 
+/// Bytes that `..` may make in a Lua file of `file_bytes`, in all.
+pub fn max_joined_bytes(file_bytes: usize) -> usize {
+    file_bytes.saturating_mul(2).saturating_add(32 << 20)
+}
+
 /// The cause given when shared subtrees, written out in full, pass their limit.
 pub(super) fn expands_too_far(shared: &str) -> String {
     format!("{shared} expand beyond the expansion limit (about 1 GiB more than the data itself)")

@@ -5,6 +5,7 @@ mod error;
 mod image;
 mod integer;
 mod json;
+mod jsonc;
 pub mod limits;
 mod lua;
 mod marker;

@@ -58,9 +58,10 @@ pub fn is_binary(bytes: &[u8]) -> bool {
     let is_control = |byte: &&u8| matches!(byte, 0..=8 | 0x0E..=0x19 | 0x1C..=0x1F);
     match decode(start) {
         Ok(text) => {
-            let controls = text.iter().filter(is_control).count();
             let is_unicode = str::from_utf8(&text).err().is_none_or(|it| it.error_len().is_none());
-            controls > if is_unicode { (text.len() / 8).max(1) } else { 0 }
+            let line = text.split(|&byte| byte == b'\n').next().unwrap_or_default();
+            line.iter().filter(is_control).count() > (line.len() / 8).max(1)
+                || !is_unicode && text.iter().any(|byte| is_control(&byte))
         }
         // Damaged UTF-16 has zeros too.
         Err(_) => start.iter().filter(is_control).any(|&byte| byte != 0) && !has_mark(start),

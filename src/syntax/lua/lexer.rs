@@ -43,6 +43,8 @@ pub struct Lexer<'a> {
     source: &'a [u8],
     /// Where the last token began.
     pub start: usize,
+    /// Where the token before it ended.
+    previous_end: usize,
     at: usize,
     /// Holds a string whose escapes or line ends differ from its source.
     scratch: Vec<u8>,
@@ -50,7 +52,7 @@ pub struct Lexer<'a> {
 
 impl<'a> Lexer<'a> {
     pub fn new(source: &'a [u8]) -> Self {
-        let mut lexer = Self { source, start: 0, at: 0, scratch: Vec::new() };
+        let mut lexer = Self { source, start: 0, previous_end: 0, at: 0, scratch: Vec::new() };
         if source.starts_with(b"#") {
             lexer.skip_line();
         }
@@ -67,7 +69,18 @@ impl<'a> Lexer<'a> {
         &self.source[self.start..self.at]
     }
 
+    /// The source from `start` up to the last token.
+    pub fn since(&self, start: usize) -> &'a [u8] {
+        &self.source[start..self.previous_end]
+    }
+
+    /// Takes the last token to be `len` bytes long, as an operator of two symbols is.
+    pub fn widen(&mut self, len: usize) {
+        self.at = self.start + len;
+    }
+
     pub fn next(&mut self, builder: &mut Builder) -> Result<Token<'a>, Fault> {
+        self.previous_end = self.at;
         self.skip_blanks()?;
         self.start = self.at;
         let rest = self.rest();

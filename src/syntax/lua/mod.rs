@@ -1,10 +1,14 @@
 //! Lua data files, read as Lua 5.4 would evaluate them, and never run.
 
 mod entries;
+mod expression;
 mod lexer;
 mod number;
+mod operator;
 mod parser;
+mod statement;
 mod string;
+mod tables;
 
 pub use lexer::is_portable_name;
 

@@ -24,13 +24,28 @@ fn wide_integers_are_exact_or_refused() {
 #[test]
 fn errors_give_line_column_and_cause() {
     refuses(Json, "{\n \"éé\": x}", "line 2, column 8: expected value");
-    refuses(Json, "[1,\r2,]", "line 2, column 3: trailing comma");
-    refuses(Json, "[1, // one\n2]", "JSON has no comments");
+    refuses(Json, "[1,\r2,,]", "line 2, column 3: expected value");
     refuses(Json, "[NaN]", "JSON has no NaN");
     refuses(Json, "{\"a\": [1", "line 1, column 9: the text ends while parsing a list");
     refuses(Json, "{} {}", "line 1, column 4: trailing characters");
     refuses(Json, b"[\"caf\xE9\"]", "line 1, column 6: byte 0xE9 is not UTF-8");
     refuses(Json, "\n", "the text is empty");
+}
+
+#[test]
+fn comments_and_trailing_commas_are_read() {
+    reads_as(Json, "// é\r[1, /* ] \n */ 2, // \"\n] /**/ //", "{1 2}");
+    reads_as(Json, r#"{"a": "//,}", "b\"/*": ["\\",],}"#, r#"{a='//,}' ["b\"/*"]={'\\'}}"#);
+    for source in
+        ["[,]", "{,}", "[1,,]", "{\"a\":,}", "{\"a\",}", "[1],", "[1/**/2]", "[1 / 2]", "[1] /*/"]
+    {
+        assert!(read(Json, source).is_err(), "{source}");
+    }
+    refuses(Json, "/* é\r\n é */ [x,]", "line 2, column 8: expected value");
+    refuses(Json, "/* é */ [18446744073709551615,]", "line 1, column 10: the integer");
+    refuses(Json, "[1,\n /* 2]", "line 2, column 2: this comment is never closed");
+    refuses(Json, "[\"a\n, \"/*\"]", "control character");
+    refuses(Json, "// nothing", "the text is empty");
 }
 
 #[test]

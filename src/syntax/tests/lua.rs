@@ -65,16 +65,105 @@ fn a_file_is_locals_then_a_return() {
 }
 
 #[test]
+fn operators_are_those_of_lua_5_4() {
+    evaluates(
+        "{1 + 2 * 3, 1 / 2, 7 // -2, -7 % 3, 7.5 % -2, 2 ^ 3 ^ 2, -2 ^ 2}",
+        "{7 0.5 -4 2 -0.5 512.0 -4.0}",
+    );
+    evaluates("{1 << 63 >> 62, 1 << 64, 3.0 | 4, ~0, 5 ~ 1 & 3}", "{2 0 7 -1 4}");
+    evaluates(
+        "{1 == 1.0, 'a' < 'b', {} == {}, not nil, nan == nan, #'ab'}",
+        "{true true false true false 2}",
+    );
+    evaluates("'a' .. 1 + 1 .. 2.0 .. 1e15 .. 0.1", "'a22.01e+150.1'");
+    evaluates("{false and 1 // 0, 1 or x.y.z, nil or inf}", "{false 1 inf}");
+    refuses(Lua, "return {\n 1 // 0 }", "line 2, column 4: an integer is divided by zero");
+    refuses(Lua, "return '1' + 1", "arithmetic takes numbers");
+    refuses(Lua, "return #{1, nil, 3}", "has holes");
+    refuses(Lua, "return 1 or f()", "'f' is called");
+}
+
+#[test]
+fn a_table_is_the_same_under_every_name() {
+    reads_as(Lua, "local a = {} local b = {a, {a}} a.x = 1 return b", "{{x=1} {{x=1}}}");
+    reads_as(Lua, "local t = {{}, {}} local a = t[1] a.x = 1 return t", "{{x=1} {}}");
+    reads_as(Lua, "local t = {1} t[#t + 1] = 2 t[1], t[2] = t[2], t[1] return t", "{2 1}");
+    reads_as(Lua, "local t = {a = 1} t.t = t t.t, t.a = nil return t", "{}");
+    reads_as(
+        Lua,
+        "local r = {} r['$ref'] = 'a' return {r, {['$ref'] = r['$ref']}}",
+        "{ref(a) ref(a)}",
+    );
+    reads_as(Lua, "local r = {['$ref'] = 'a'} r.x = 1 return r", r#"{["$ref"]='a' x=1}"#);
+    refuses(Lua, "\nlocal t = {} t.a = {t} return t", "line 2, column 7: this table holds itself");
+    refuses(Lua, "local t = {} t.a.b = 1", "column 14: 't.a' is indexed, but is no table");
+    refuses(Lua, "local a <const> = 1 a = 2", "'a' is a constant");
+}
+
+#[test]
+fn a_file_may_be_a_block_or_a_bare_table() {
+    reads_as(Lua, "do local _ = {1}; return _; end", "{1}");
+    reads_as(
+        Lua,
+        "local a = 1 do local a = 2 local b = a A = b end return {a, A, b or 0}",
+        "{1 2 0}",
+    );
+    reads_as(Lua, "-- saved\n{ a = 1 }\n", "{a=1}");
+    refuses(Lua, "{ 1 }, { 2 }", "expected the end of the text after the table");
+    refuses(Lua, "do A = 1", "expected 'end'");
+    refuses(Lua, "A = 1 end", "found 'end'");
+}
+
+#[test]
+fn without_a_return_the_value_is_the_globals() {
+    reads_as(Lua, "A = {1} B = nil local c = 2 C = c _G.D = A[1]", "{A={1} C=2 D=1}");
+    reads_as(Lua, "A.b['c'] = 1 A.d = A.d or 2 E = E or {}", "{A={b={c=1} d=2} E={}}");
+    reads_as(Lua, "tile{1} size = 2 tile({3}) rock{}", "{rock={{}} size=2 tile={{1} {3}}}");
+    reads_as(Lua, "Saved = nil", "{}");
+    refuses(Lua, "local t = {} t[1] = 1", "the file returns nothing and sets no global");
+    refuses(Lua, "tile{} tile = 1", "'tile' is both called and assigned");
+}
+
+#[test]
+fn what_another_program_would_supply_is_not_taken_for_nil() {
+    refuses(Lua, "A = { kind = FIRE }", "column 14: 'FIRE' is not a local or a global");
+    refuses(Lua, "Host.a = 1 B = Host.b", "'Host.b' is not set in this file");
+    refuses(Lua, "Host.a = 1 return Host", "column 1: 'Host' is indexed, but is no table");
+    refuses(Lua, "setup{ 1 } return {}", "'setup' is called");
+    refuses(Lua, "local _ENV = {} A = 1", "'_ENV' is not read");
+    for call in ["f(1)", "f'x'", "f({}, 1)", "a.f{}", "a:f{}", "local f = 1 f{}", "A = f{}"] {
+        refuses(Lua, call, "is called, and code is never run");
+    }
+    for code in ["if A then end", "for i = 1, 2 do end", "function f() end", "A = ..."] {
+        refuses(Lua, code, "a data file holds only");
+    }
+}
+
+#[test]
+fn what_operators_and_assignments_may_grow_to_is_limited() {
+    on_pool_stack(|| {
+        refuses(
+            Lua,
+            format!("S = 'x' {}", "S = S .. S ".repeat(60)),
+            "'..' expand beyond the limit",
+        );
+        refuses(Lua, format!("T = 1 {}", "T = {T, T} ".repeat(60)), "expand beyond the expansion");
+        refuses(Lua, format!("{}a = 1", "a.".repeat(100_000)), "deeper than the limit of 200");
+        for step in ["2 ^ ", "a[", "1 + (", "{1 .. ", "{a[1 or not -2 ^ "] {
+            let source = format!("a = {{}} b = {}", step.repeat(100_000));
+            refuses(Lua, source, "deeper than the limit of 200");
+        }
+        reads_as(Lua, format!("return 0{}", " + 1".repeat(100_000)), "100000");
+        reads_as(Lua, nested("do ", "A = 1", " end", 100_000), "{A=1}");
+    });
+}
+
+#[test]
 fn code_is_refused_with_its_place() {
     refuses(Lua, "return {\n  x = os.exit() }", "line 2, column 7: 'os' is not a local");
     refuses(Lua, "return require 'x'", "'require' is called, and code is never run");
     refuses(Lua, "return { f = function() end }", "found 'function'; a data file holds only");
-    refuses(Lua, "return { 1 + 2 }", "column 12: expected ',' or '}', found '+'");
-    refuses(Lua, "return 'a' .. 'b'", "found '..'");
-    refuses(Lua, "return 1/2", "only 0/0, 1/0 and -1/0 may divide");
     refuses(Lua, "return -'1'", "only a number may follow '-'");
-    refuses(Lua, "local t = {}\nt.a = 1\nreturn t", "line 2, column 1: 't' begins an assignment");
-    refuses(Lua, "local math = {} return math.huge", "found '.'");
     refuses(Lua, "local a <close> = 1", "expected 'const'");
     refuses(Lua, "return { end = 1 }", "'end' is reserved; write [\"end\"]");
     refuses(Lua, "return {\n {1}, {", "line 2, column 7: the text ends before this '{' is closed");

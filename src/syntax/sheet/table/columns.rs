@@ -5,8 +5,9 @@ use super::decimal::{Convention, Fits};
 use super::fields::{self, Field, Shape};
 use super::grid::{Cell, Content, Grid, cell_in};
 use super::header::Layout;
-use super::marker::type_named;
+use super::marker::{Marker, type_named};
 use super::number::{Decimal, Number, is_numeric, shown_integer};
+use super::type_row::type_in_row;
 use crate::format::{Builder, Value};
 use crate::syntax::{ColumnType, SheetOptions, SyntaxError};
 
@@ -100,7 +101,8 @@ pub fn readings(
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Source {
     Option,
-    TypeRow,
+    MarkedRow,
+    PlainRow,
 }
 
 struct Survey<'a> {
@@ -121,6 +123,8 @@ impl<'a> Survey<'a> {
         Column { index, mut cells }: Column,
     ) -> Self {
         let leaf = fields::path(fields, index).last();
+        let is_marked = layout.types.as_ref().is_some_and(|row| Marker::of(grid, row).is_some());
+        let type_named = if is_marked { type_named } else { type_in_row };
         let in_row = (layout.types.as_ref())
             .filter(|_| leaf.is_some_and(|field| matches!(field.shape, Shape::Cell)))
             .and_then(|row| type_named(grid.word(cell_in(row, index)?)?));
@@ -132,11 +136,14 @@ impl<'a> Survey<'a> {
             typed.iter().find(|(field, _)| (field.first..=field.last).contains(&index));
         let declared = in_options.map(|&(_, kind)| (kind, Source::Option)).or_else(|| {
             let (kind, _) = in_row?;
+            if !is_marked {
+                return Some((kind, Source::PlainRow));
+            }
             let has_constant = kind != ColumnType::String
                 && cells
                     .iter()
                     .any(|cell| boolean(grid, &cell).is_none() && is_constant(grid, &cell));
-            (!has_constant).then_some((kind, Source::TypeRow))
+            (!has_constant).then_some((kind, Source::MarkedRow))
         });
         Self { grid, cells, declared, nullable, named: leaf.is_some_and(|field| field.named) }
     }
@@ -212,7 +219,8 @@ impl<'a> Survey<'a> {
         };
         let asker = match source {
             Source::Option => "the option `types` asks for",
-            Source::TypeRow => "the ##type row asks for; the option `types` overrides that row",
+            Source::PlainRow => "the row of types asks for; the option `types` overrides that row",
+            Source::MarkedRow => "the ##type row asks for; the option `types` overrides that row",
         };
         let cause = format!("{} is not {wanted}, which {asker}", self.grid.quote(&cell));
         Err(self.grid.error_at(cell.at, cause))

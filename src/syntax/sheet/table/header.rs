@@ -3,6 +3,7 @@
 use super::grid::{Cell, Grid, Row, cell_in, cells_in, rows_of};
 use super::marker::{Marker, type_named};
 use super::number::is_numeric;
+use super::type_row::is_type_row;
 use crate::syntax::{SheetOptions, SyntaxError};
 
 /// Titles and notes are looked for in this many filled rows.
@@ -13,7 +14,7 @@ const MAX_LEVELS: usize = 16;
 pub struct Layout {
     /// The rows of names, outermost first. None if the sheet has no header.
     pub levels: Vec<Vec<Cell>>,
-    /// The `##type` row.
+    /// The `##type` row, or a row of type names under a plain header.
     pub types: Option<Vec<Cell>>,
     /// The first row that may be a record, from 0. `None` if there is none.
     first_record: Option<usize>,
@@ -50,6 +51,7 @@ impl Layout {
                 None if layout.is_next_level(grid, &row, below.peek().map(Vec::as_slice)) => {
                     layout.levels.push(row);
                 }
+                None if layout.is_type_row(grid, &row, below.clone()) => layout.types = Some(row),
                 None => layout.first_record = Some(first.row as usize),
             }
             if layout.levels.len() > MAX_LEVELS {
@@ -90,6 +92,16 @@ impl Layout {
         let reaches_down = above.iter().any(|cell| end(cell).row > cell.at.row);
         let mut groups = above.iter().filter(|cell| under(cell, row).len() > 1).peekable();
         groups.peek().is_some() && (reaches_down || next.is_some_and(|next| has_number(grid, next)))
+    }
+
+    fn is_type_row(
+        &self,
+        grid: &Grid,
+        row: Row<'_>,
+        below: impl Iterator<Item = Vec<Cell>>,
+    ) -> bool {
+        let records = below.take(TOP_ROWS).filter(|row| Marker::of(grid, row).is_none());
+        !self.marked && self.types.is_none() && is_type_row(grid, row, records)
     }
 
     /// A row of units or types that is read as a record would turn every column into text.

@@ -10,6 +10,7 @@ mod header;
 mod marker;
 pub mod number;
 mod records;
+mod type_row;
 
 use crate::format::{Builder, Value};
 use crate::suggest;

@@ -57,6 +57,32 @@ fn a_row_of_units_or_groups_is_an_error_that_an_option_settles() {
 }
 
 #[test]
+fn a_row_of_type_names_types_its_columns() {
+    reads(csv(format!("id,name,hp\nInt,string,uint16\n{DATA}")), CLEAN);
+    reads(csv(format!("id,name,hp\nint,,int[]\n{DATA}")), CLEAN);
+    reads(csv("a,b,c\nstring,float,bool\n1,2,0"), "{ { a = '1', b = 2.0, c = false } }");
+    reads(csv("on,name\ndate,text\n2020-03-01,Fair"), "{ { on = '2020-03-01', name = 'Fair' } }");
+    reads(csv("key,en\nstring,string\nyes,Yes"), "{ { key = 'yes', en = 'Yes' } }");
+    reads(csv("id,name\nint,string"), "{}");
+    fails(csv("id\nint\n1\nMAX_ID"), &["cell A4", "the row of types"]);
+    reads(csv_with("id\nint\n1", typed("id", ColumnType::String)), "{ { id = '1' } }");
+    reads(csv_with("a,b\nstring,int\n1,2", |o| o.skip = 1), "{ { a = 1, b = 2 } }");
+}
+
+#[test]
+fn a_record_of_words_that_name_types_is_kept() {
+    reads(
+        csv("a,b\nint,float\nbool,int"),
+        "{ { a = 'int', b = 'float' }, { a = 'bool', b = 'int' } }",
+    );
+    reads(
+        csv("key,en\ndate,Date\nno,No"),
+        "{ { key = 'date', en = 'Date' }, { key = 'no', en = 'No' } }",
+    );
+    reads(csv("word\ntext"), "{ { word = 'text' } }");
+}
+
+#[test]
 fn a_comment_that_could_be_the_header_is_an_error_that_an_option_settles() {
     for comment in ["# by a tool, v2, today", "// by a tool, v2, today", "##,row:true,align=true"] {
         let text = format!("{comment}\n,id,name\n,1,Axe\n");

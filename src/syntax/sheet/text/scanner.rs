@@ -18,15 +18,15 @@ pub struct Scanner<'a> {
     line: usize,
     delimiter: u8,
     padded: bool,
-    reader: Reader,
+    /// Made at the first quote, as that takes longer than reading a small file.
+    reader: Option<Reader>,
     unquoted: Vec<u8>,
 }
 
 impl<'a> Scanner<'a> {
     /// If `padded`, the spaces around a field are layout and not part of it.
     pub fn new(text: &'a str, delimiter: u8, padded: bool) -> Self {
-        let reader = ReaderBuilder::new().delimiter(delimiter).build();
-        Self { rest: text, line: 1, delimiter, padded, reader, unquoted: vec![0; 256] }
+        Self { rest: text, line: 1, delimiter, padded, reader: None, unquoted: vec![0; 256] }
     }
 
     pub fn is_done(&self) -> bool {
@@ -66,11 +66,13 @@ impl<'a> Scanner<'a> {
     /// Reads the quoted field at the start of `text`. Returns its length there, up to the
     /// delimiter, and the length of its content in `self.unquoted`.
     fn unquote(&mut self, text: &str) -> Result<(usize, usize), &'static str> {
-        self.reader.reset();
+        let build = || ReaderBuilder::new().delimiter(self.delimiter).build();
+        let reader = self.reader.get_or_insert_with(build);
+        reader.reset();
         let (mut read, mut written) = (0, 0);
         let reached_end = loop {
             let (result, taken, given) =
-                self.reader.read_field(&text.as_bytes()[read..], &mut self.unquoted[written..]);
+                reader.read_field(&text.as_bytes()[read..], &mut self.unquoted[written..]);
             read += taken;
             written += given;
             match result {
