@@ -7,7 +7,7 @@ use mlua::{Lua, Table, UserData};
 use super::answer::Answer;
 use super::convert::syntax_named;
 use crate::load::Options;
-use crate::syntax::{ColumnType, SheetOptions};
+use crate::syntax::{ColumnType, SheetOptions, Syntax};
 
 pub struct ReadOptions(pub Options);
 
@@ -24,6 +24,7 @@ pub fn add_functions(lua: &Lua, core: &Table) -> mlua::Result<()> {
 fn read_options(spec: &Table) -> mlua::Result<Result<ReadOptions, String>> {
     let types = spec.get::<Option<BTreeMap<String, String>>>("types")?.unwrap_or_default();
     let known = |(column, kind): (String, String)| Some((column, ColumnType::named(&kind)?));
+    let syntax = spec.get::<Option<String>>("syntax")?.as_deref().map(syntax_named).transpose();
     let sheet = SheetOptions {
         sheet: spec.get("sheet")?,
         header: spec.get("header")?,
@@ -33,8 +34,8 @@ fn read_options(spec: &Table) -> mlua::Result<Result<ReadOptions, String>> {
         encoding: spec.get("encoding")?,
         delimiter: spec.get("delimiter")?,
         decimal: spec.get("decimal")?,
+        any_workbook: syntax == Ok(Some(Syntax::Xlsx)),
     };
-    let syntax = spec.get::<Option<String>>("syntax")?.as_deref().map(syntax_named).transpose();
     let syntax = sheet.validate().and(syntax);
     Ok(syntax.map(|syntax| ReadOptions(Options { syntax, sheet, ..Options::default() })))
 }

@@ -36,6 +36,8 @@ pub struct SheetOptions {
     pub delimiter: Option<String>,
     /// The decimal mark, `.` or `,`. Found by looking when absent.
     pub decimal: Option<String>,
+    /// Read `.xls` and `.ods` files too. They have looser limits, so the game must ask for them.
+    pub any_workbook: bool,
 }
 
 impl SheetOptions {

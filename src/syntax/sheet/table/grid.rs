@@ -34,6 +34,12 @@ impl Position {
     }
 }
 
+impl From<(u32, u32)> for Position {
+    fn from((row, column): (u32, u32)) -> Self {
+        Self { row, column }
+    }
+}
+
 /// A piece of the grid's text.
 #[derive(Clone, Copy)]
 pub struct Span(pub(super) u32, pub(super) u32);
@@ -154,6 +160,13 @@ impl Grid {
 
     pub fn rows(&self) -> impl Iterator<Item = Vec<Cell>> + Clone {
         rows_of(self.cells())
+    }
+
+    pub fn sheet(&self) -> &str {
+        match &self.origin {
+            Origin::Text { .. } => "",
+            Origin::Workbook { sheet } => sheet,
+        }
     }
 
     pub fn text_bytes(&self) -> usize {

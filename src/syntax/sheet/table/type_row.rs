@@ -42,7 +42,13 @@ fn named(word: &str) -> Option<Named> {
 /// Whether `row` holds types, and not a record that happens to be of such words. `below` are the
 /// next few rows.
 pub fn is_type_row(grid: &Grid, row: Row<'_>, below: impl Iterator<Item = Vec<Cell>>) -> bool {
-    if !row.iter().all(|cell| grid.word(cell).and_then(named).is_some()) {
+    let kinds = || row.iter().filter_map(|cell| grid.word(cell).and_then(named));
+    let are_all_known = kinds().count() == row.len();
+    // A game has types of its own, such as `Vector3`, but `number,date,name` may be a header.
+    let are_most_known = 2 * kinds().count() > row.len()
+        && kinds().any(|kind| kind == Named::Plain(ColumnType::Integer))
+        && !row.iter().any(|cell| is_numeric(grid, cell));
+    if !are_all_known && !are_most_known {
         return false;
     }
     let below: Vec<_> = below.collect();
@@ -57,7 +63,8 @@ pub fn is_type_row(grid: &Grid, row: Row<'_>, below: impl Iterator<Item = Vec<Ce
         grid.word(cell).is_some_and(|word| matches!(word, "string" | "String" | "str"))
             && grid.word(cell) == grid.word(&row[0])
     };
-    row.iter().any(is_borne_out) || row.len() > 1 && (below.is_empty() || row.iter().all(is_string))
+    row.iter().any(is_borne_out)
+        || are_all_known && row.len() > 1 && (below.is_empty() || row.iter().all(is_string))
 }
 
 /// Whether `cell` is of that kind, and could not be mere words.

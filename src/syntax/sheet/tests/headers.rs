@@ -60,6 +60,8 @@ fn a_row_of_units_or_groups_is_an_error_that_an_option_settles() {
 fn a_row_of_type_names_types_its_columns() {
     reads(csv(format!("id,name,hp\nInt,string,uint16\n{DATA}")), CLEAN);
     reads(csv(format!("id,name,hp\nint,,int[]\n{DATA}")), CLEAN);
+    reads(csv(format!("id,name,hp\nint,WeaponKind,int\n{DATA}")), CLEAN);
+    fails(csv(format!("Item,,Stats\nnumber,text,hp\n{DATA}")), &["`header = 2`"]);
     reads(csv("a,b,c\nstring,float,bool\n1,2,0"), "{ { a = '1', b = 2.0, c = false } }");
     reads(csv("on,name\ndate,text\n2020-03-01,Fair"), "{ { on = '2020-03-01', name = 'Fair' } }");
     reads(csv("key,en\nstring,string\nyes,Yes"), "{ { key = 'yes', en = 'Yes' } }");

@@ -1,5 +1,6 @@
 mod corpus;
 mod headers;
+mod other;
 mod properties;
 mod text;
 mod types;

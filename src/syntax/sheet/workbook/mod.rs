@@ -1,10 +1,12 @@
-//! Excel workbooks.
+//! Workbooks.
 
 mod dates;
+mod other;
+mod outline;
 mod package;
 mod placeholders;
 
-use calamine::{DataRef, Reader, SheetType, Xlsx, XlsxError};
+use calamine::{DataRef, Reader, Sheet, SheetType, Xlsx, XlsxError};
 
 use super::SheetOptions;
 use super::table::grid::{Content, Grid, Origin, Position, quote};
@@ -16,23 +18,14 @@ use placeholders::Placeholders;
 
 const MAX_SHEETS: usize = 4096;
 
-/// Reads an xlsx file: a table of its sheets by name, or the one that `options` names.
+/// Reads a workbook: a table of its sheets by name, or the one that `options` names.
 pub fn parse_workbook(bytes: &[u8], options: &SheetOptions) -> Result<Tree, SyntaxError> {
     options.validate().map_err(whole)?;
-    let package = Package::inspect(bytes).map_err(whole)?;
-    let mut workbook = Xlsx::new(Metered::new(bytes)).map_err(|error| whole(unreadable(error)))?;
-    let names = sheet_names(&workbook, options.sheet.as_deref()).map_err(whole)?;
-    let mut grids: Vec<Grid> = Vec::new();
-    let mut text_left = package.max_text_bytes;
-    for name in &names {
-        let grid = read_grid(&mut workbook, name, &package, text_left)?;
-        text_left -= grid.text_bytes();
-        grids.push(grid);
-    }
-    drop(workbook);
+    let mut grids = read_grids(bytes, options)?;
+    let has_several = grids.len() > 1;
     let mut builder = Builder::new();
     let sheets = table::read(&mut grids, options, &mut builder).map_err(|mut error| {
-        if names.len() > 1 {
+        if has_several {
             error.cause.push_str(" (the option `sheet` reads one sheet alone)");
         }
         error
@@ -41,8 +34,8 @@ pub fn parse_workbook(bytes: &[u8], options: &SheetOptions) -> Result<Tree, Synt
         return Ok(builder.finish(sheets[0]));
     }
     let mark = builder.mark();
-    for (name, sheet) in names.iter().zip(sheets) {
-        let name = builder.string(name.as_bytes());
+    for (grid, sheet) in grids.iter().zip(sheets) {
+        let name = builder.string(grid.sheet().as_bytes());
         builder.push(name);
         builder.push(sheet);
     }
@@ -50,8 +43,30 @@ pub fn parse_workbook(bytes: &[u8], options: &SheetOptions) -> Result<Tree, Synt
     Ok(builder.finish(root))
 }
 
-fn sheet_names(workbook: &Xlsx<Metered<'_>>, wanted: Option<&str>) -> Result<Vec<String>, String> {
-    let sheets = workbook.sheets_metadata();
+fn read_grids(bytes: &[u8], options: &SheetOptions) -> Result<Vec<Grid>, SyntaxError> {
+    let wanted = options.sheet.as_deref();
+    if options.any_workbook && other::is_xls(bytes) {
+        return other::read_xls(bytes, wanted);
+    }
+    let package = Package::inspect(bytes).map_err(whole)?;
+    if package.is_ods && options.any_workbook {
+        return other::read_ods(bytes, wanted, &package);
+    } else if package.is_ods {
+        let cause = "this is an .ods file; to read it, register its type with syntax = \"xlsx\"";
+        return Err(whole(cause.to_owned()));
+    }
+    let mut workbook = Xlsx::new(Metered::new(bytes)).map_err(|error| whole(unreadable(error)))?;
+    let mut grids = Vec::new();
+    let mut text_left = package.max_text_bytes;
+    for name in sheet_names(workbook.sheets_metadata(), wanted).map_err(whole)? {
+        let grid = read_grid(&mut workbook, &name, &package, text_left)?;
+        text_left -= grid.text_bytes();
+        grids.push(grid);
+    }
+    Ok(grids)
+}
+
+fn sheet_names(sheets: &[Sheet], wanted: Option<&str>) -> Result<Vec<String>, String> {
     if sheets.len() > MAX_SHEETS {
         return Err(format!("more sheets than the limit of {MAX_SHEETS}"));
     }
@@ -78,12 +93,10 @@ fn read_grid(
     max_text_bytes: usize,
 ) -> Result<Grid, SyntaxError> {
     let mut grid = Grid::new(Origin::Workbook { sheet: name.to_owned() });
-    let position = |(row, column)| Position { row, column };
     if package.has_merges {
         let merges = workbook.merge_cells_by_sheet_name(name);
         let merges = merges.map_err(|error| grid.error(unreadable(error)))?;
-        grid.merges =
-            merges.iter().map(|range| (position(range.start), position(range.end))).collect();
+        grid.merges = merges.iter().map(|range| (range.start.into(), range.end.into())).collect();
     }
     let mut cells =
         workbook.worksheet_cells_reader(name).map_err(|error| grid.error(unreadable(error)))?;
@@ -91,7 +104,7 @@ fn read_grid(
     while let Some(cell) =
         cells.next_cell_with_formula_metadata().map_err(|error| grid.error(unreadable(error)))?
     {
-        let at = position(cell.pos);
+        let at = Position::from(cell.pos);
         if package.wants_computing && cell.formula.is_some() {
             placeholders.note(at, &cell.value);
         }

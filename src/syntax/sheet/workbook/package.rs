@@ -23,6 +23,7 @@ const MAX_STYLE_TAG_BYTES: usize = 1024;
 
 #[derive(Default)]
 pub struct Package {
+    pub is_ods: bool,
     pub has_merges: bool,
     /// Its writer asks for every formula to be computed when it is opened.
     pub wants_computing: bool,
@@ -49,6 +50,9 @@ impl Package {
         }
         let mut package = Self {
             max_text_bytes: usize::try_from(2 * limit).unwrap_or(usize::MAX),
+            is_ods: ["mimetype", "content.xml"]
+                .iter()
+                .all(|name| zip.index_for_name(name).is_some()),
             strings_left: SPARE_STRINGS + bytes.len(),
             ..Self::default()
         };
@@ -86,15 +90,24 @@ impl Package {
                         self.wants_computing =
                             flag.is_some_and(|it| matches!(&*it.value, "1" | "true"));
                     }
+                    if self.is_ods
+                        && let Ok(Some(number)) = tag.try_get_attribute("office:value")
+                    {
+                        self.note_number(&number.value);
+                    }
                     self.count(name.as_ref(), tag.len(), holds_styles)?;
                 }
-                Ok(Event::Text(text)) if in_value && is_inexact_integer(text.trim_ascii()) => {
-                    self.rounded.extend(text.trim_ascii().parse().map(f64::to_bits));
-                }
+                Ok(Event::Text(text)) if in_value => self.note_number(text.trim_ascii()),
                 Err(quick_xml::Error::Io(error)) => return Err(damaged(error)),
                 Ok(Event::Eof) | Err(_) => return Ok(()),
                 Ok(_) => in_value = false,
             }
+        }
+    }
+
+    fn note_number(&mut self, text: &str) {
+        if is_inexact_integer(text) {
+            self.rounded.extend(text.parse().map(f64::to_bits));
         }
     }
 
@@ -122,19 +135,20 @@ impl Package {
     }
 }
 
-fn open(bytes: &[u8]) -> Result<ZipArchive<Cursor<&[u8]>>, String> {
+pub fn open(bytes: &[u8]) -> Result<ZipArchive<Cursor<&[u8]>>, String> {
     let cause = match bytes {
         [b'P', b'K', ..] => return ZipArchive::new(Cursor::new(bytes)).map_err(damaged),
         [] => "the file is empty",
         [0xD0, 0xCF, 0x11, 0xE0, ..] => {
-            "it is an .xls file or has a password; save it as .xlsx without one"
+            "it has a password, or is an .xls file; to read one of those, register its type with \
+             syntax = \"xlsx\""
         }
         _ => "it is no zip; if it is text, give it a name that ends in .csv",
     };
     Err(format!("not an xlsx workbook: {cause}"))
 }
 
-fn damaged(cause: impl std::fmt::Display) -> String {
+pub fn damaged(cause: impl std::fmt::Display) -> String {
     format!("the workbook is damaged: {cause}")
 }
 
