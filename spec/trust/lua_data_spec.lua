@@ -14,7 +14,8 @@ end
 
 local NUMBERS = words([[
   0 1 2 3 7 63 64 255 0x10 0.0 0.5 1.0 2.5 0.1 1e-5 1e13 1e14 123456.789e3 1e308 9007199254740993
-  9007199254740992.0 9223372036854775807 9223372036854775808 math.mininteger math.huge math.pi inf nan
+  9007199254740992.0 9223372036854775807 9223372036854775808 math.mininteger
+  math.huge math.pi inf nan
 ]])
 local STRINGS = words([[ "" "a" "b" "ab" 'Z' "\xff" "a\0" ]])
 local ARITHMETIC = words("+ - * / // % ^ + - * // % & | ~ << >>")

@@ -75,7 +75,7 @@ pub struct Line {
 }
 
 impl Line {
-    /// The line of a later row, if all up to it take one line each and are as wide as this.
+    /// The line of a later row of the run that this one starts.
     fn continued(self, row: u32) -> Self {
         Self { row, number: self.number.saturating_add(row - self.row), ..self }
     }
@@ -87,8 +87,8 @@ pub struct Grid {
     pub merges: AHashMap<Position, Position>,
     text: String,
     cells: CellList,
-    /// Only those that do not follow from the one before.
-    lines: Vec<Line>,
+    /// Runs of rows that take one line each and are equally wide: the first, and the last row.
+    lines: Vec<(Line, u32)>,
     transposed: bool,
 }
 
@@ -181,16 +181,20 @@ impl Grid {
     }
 
     pub fn add_line(&mut self, line: Line) {
-        if self.lines.last().map(|last| last.continued(line.row)) != Some(line) {
-            reserve(&mut self.lines, 1);
-            self.lines.push(line);
+        match self.lines.last_mut() {
+            Some((first, last)) if *last + 1 == line.row && first.continued(line.row) == line => {
+                *last = line.row;
+            }
+            _ => {
+                reserve(&mut self.lines, 1);
+                self.lines.push((line, line.row));
+            }
         }
     }
 
-    /// Of a row that is not blank.
     pub fn line(&self, row: u32) -> Option<Line> {
-        let before = &self.lines[..self.lines.partition_point(|line| line.row <= row)];
-        Some(before.last()?.continued(row))
+        let (first, _) = self.lines.get(self.lines.partition_point(|&(_, last)| last < row))?;
+        (first.row <= row).then(|| first.continued(row))
     }
 
     /// The cell as a text column holds it.

@@ -138,3 +138,9 @@ fn impossible_options_are_refused() {
     fails(csv_with("", |o| o.decimal = Some(";".into())), &["decimal must be"]);
     fails(csv_with("", keyed(&["id", "id"])), &["twice"]);
 }
+
+#[test]
+fn an_error_has_its_line_after_blank_rows_and_breaks_in_cells() {
+    let text = "a,b\n1,x\n2,x\n\n3,\"x\ny\"\n4\n5,x\n6.5,x\n7,x";
+    fails(csv_with(text, typed("a", ColumnType::Integer)), &["line 9, cell A8"]);
+}
