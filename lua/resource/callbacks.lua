@@ -137,7 +137,7 @@ function callbacks.resolve(path, holder, file)
   if proxy and holder then
     references.mark(holder, proxy)
   end
-  return proxy, cause and "bad $ref: " .. cause
+  return proxy, cause and ("bad $ref: %s (%s)"):format(cause, core.MARKERS_HINT)
 end
 
 ---Raises for one key of a warm proxy.

@@ -17,6 +17,7 @@ local codec = {}
 
 local WRITABLE = arguments.one_of({ "binary", "json", "lua" })
 local READABLE = arguments.one_of(core.SYNTAXES)
+local DECODE_RULES = { markers = arguments.BOOLEAN }
 
 ---@param value any
 ---@return boolean
@@ -74,7 +75,8 @@ local function link_inner(root, inner)
       value = inner[value] and resolve(value, hops + 1) or value
     end
     if not is_indexable(value) then
-      errors.raise("decode: bad $ref: %s leads to no table", errors.show(link.path))
+      local path = errors.show(link.path)
+      errors.raise("decode: bad $ref: %s leads to no table (%s)", path, core.MARKERS_HINT)
     end
     link.target = value
     return value
@@ -94,8 +96,9 @@ end
 ---@param manager resource.Manager
 ---@param bytes string|resource.Blob
 ---@param syntax? resource.Syntax|number
+---@param options? { markers?: boolean }
 ---@return any
-function codec.decode(manager, bytes, syntax)
+function codec.decode(manager, bytes, syntax, options)
   if bytes == nil and type(syntax) == "string" and not READABLE.accepts(syntax) then
     -- What a function that reads a file returns when it fails.
     errors.raise("decode: there are no bytes: %s", syntax)
@@ -105,7 +108,9 @@ function codec.decode(manager, bytes, syntax)
   -- `love.filesystem.read` returns the size after the bytes.
   syntax = (syntax == nil or type(syntax) == "number") and "binary" or syntax
   arguments.check("decode", "the syntax", syntax, READABLE)
-  local store, cause = core.parse(bytes, syntax)
+  -- A call that gives the bytes may give more values, such as an error's code.
+  options = arguments.options("decode", type(options) == "table" and options or nil, DECODE_RULES)
+  local store, cause = core.parse(bytes, syntax, options.markers)
   if not store then
     errors.raise("decode: %s", cause)
   end

@@ -247,9 +247,10 @@ local function new(settings)
   ---Plain tables from bytes.
   ---@param bytes string|resource.Blob
   ---@param syntax? resource.Syntax|number Binary when absent or a number.
+  ---@param options? { markers?: boolean } `false` reads `$ref` and `$blob` as plain keys.
   ---@return any
-  function resource.decode(bytes, syntax)
-    return require("resource.codec").decode(manager, bytes, syntax)
+  function resource.decode(bytes, syntax, options)
+    return require("resource.codec").decode(manager, bytes, syntax, options)
   end
 
   ---Writes a file in the syntax of its extension, else binary, and never leaves it half written.

@@ -46,7 +46,7 @@ function loading.queue(file, priority)
     File.enqueue(file, ticket, priority)
     manager.io:prioritize(ticket, priority)
   elseif file.state == "unloaded" then
-    local ticket, options = versions.next_serial(manager), types.of(file).options
+    local ticket, options = versions.next_serial(manager), types.options(manager, types.of(file))
     manager.io:submit(ticket, priority, file.name, options, versions.may_map(manager))
     if file.state == "unloaded" then
       File.enqueue(file, ticket, priority)

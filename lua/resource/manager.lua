@@ -23,6 +23,7 @@ local managers = {}
 ---@field frame_budget? number Seconds that `update` may take.
 ---@field threads? integer|false For background loads. With 0, `update` does the work.
 ---@field mmap? boolean Whether large files are mapped rather than read.
+---@field max_source_size? table<resource.Syntax, number> Bytes above which a source is refused.
 ---@field null? "keep"|"drop" # Whether a null reads as `resource.null` or as `nil`.
 ---@field live_edits? boolean Whether patched levels and entities follow a reload too.
 
@@ -57,6 +58,7 @@ local RULES = {
   frame_budget = arguments.AMOUNT,
   threads = or_false(arguments.COUNT),
   mmap = arguments.BOOLEAN,
+  max_source_size = arguments.TABLE,
   null = types.NULL,
   live_edits = arguments.BOOLEAN,
 }
@@ -101,11 +103,31 @@ local ON_CHANGE = {
   end,
 }
 
+---The limits in `given`, and those in `earlier` that it leaves alone.
+---@param caller string
+---@param given table
+---@param earlier? table<resource.Syntax, number>
+---@return table<resource.Syntax, number>
+local function source_sizes(caller, given, earlier)
+  local rules = {}
+  for _, syntax in ipairs(core.SIZED_SYNTAXES) do
+    rules[syntax] = arguments.AMOUNT
+  end
+  local sizes = arguments.options(caller .. ": max_source_size", given, rules)
+  for syntax, bytes in next, earlier or {} do
+    sizes[syntax] = sizes[syntax] or bytes
+  end
+  return sizes
+end
+
 ---@param manager resource.Manager
 ---@param caller string
----@param options? resource.Options
-function managers.configure(manager, caller, options)
-  for name, value in next, arguments.options(caller, options, RULES) do
+---@param given? resource.Options
+function managers.configure(manager, caller, given)
+  local options = arguments.options(caller, given, RULES)
+  options.max_source_size = options.max_source_size
+    and source_sizes(caller, options.max_source_size, manager.config.max_source_size)
+  for name, value in next, options do
     local on_change = value ~= manager.config[name] and ON_CHANGE[name]
     manager.config[name] = value
     if on_change then

@@ -32,6 +32,8 @@ local VERSION = "0.2.0"
 ---@class resource.Core
 ---@field VERSION string
 ---@field SYNTAXES string[]
+---@field SIZED_SYNTAXES string[]
+---@field MARKERS_HINT string
 ---@field COLUMN_TYPES string[]
 ---@field null lightuserdata
 ---@field now fun(): number

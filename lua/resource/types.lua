@@ -20,6 +20,7 @@ local types = {}
 ---@field in_use? fun(loaded: table): boolean A veto on eviction.
 ---@field reads? boolean `false` if its hooks read no other file, so that none need be watched.
 ---@field null? "keep"|"drop" # Outranks the option of `configure`.
+---@field markers? boolean `false` if `$ref` and `$blob` are plain keys in these files.
 ---@field sheet? string Read only this sheet of a workbook.
 ---@field header? integer The row of a sheet's header; 0 if it has none.
 ---@field skip? integer Rows to leave out below the header.
@@ -74,6 +75,7 @@ local RULES = {
   in_use = arguments.FUNCTION,
   reads = arguments.BOOLEAN,
   null = types.NULL,
+  markers = arguments.BOOLEAN,
   sheet = arguments.STRING,
   header = arguments.COUNT,
   skip = arguments.COUNT,
@@ -156,6 +158,15 @@ function types.of(file)
   end
   known.by_file[file] = known.by_file[file] or types.of_name(file.manager, file.name)
   return known.by_file[file]
+end
+
+---How `manager` reads a file of the type `spec`.
+---@param manager resource.Manager
+---@param spec resource.Type
+---@return resource.ReadOptions
+function types.options(manager, spec)
+  local sizes = manager.config.max_source_size
+  return sizes and core.with_source_sizes(spec.options, sizes) or spec.options
 end
 
 return types

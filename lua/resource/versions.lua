@@ -37,7 +37,7 @@ end
 ---@type resource.Fetch
 function versions.read_now(file)
   local manager = file.manager
-  local options = types.of(file).options
+  local options = types.options(manager, types.of(file))
   return manager.io:load(manager.host, file.name, options, versions.may_map(manager), false)
 end
 

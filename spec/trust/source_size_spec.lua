@@ -82,4 +82,29 @@ describe("a large source", function()
       sandbox.mentions(output, "huge.data", ("the limit of %d"):format(limit), remedy)
     end)
   end
+
+  it("is read, checked and packed by the limit that configure sets for its syntax", function()
+    local resource = box.resource
+    box.write("data/a.json", "[1, 2, 3]")
+    box.write("data/b.lua", "{1, 2, 3}")
+    resource.configure({ max_source_size = { json = 8 } })
+    resource.configure({ max_source_size = { lua = 9 } })
+    sandbox.mentions(sandbox.error_of(resource.load, "data/a.json"), "the limit of 8")
+    assert.equal(3, resource.load("data/b.lua")[3])
+    sandbox.mentions(select(2, resource.pack(box.path("data"), box.path("out"))), "the limit of 8")
+    sandbox.mentions(select(2, resource.check()) or "no finding", "the limit of 8")
+
+    resource.configure({ max_source_size = { json = math.huge } })
+    assert(resource.reload("data/a.json"))
+    assert.equal(3, resource.load("data/a.json")[3])
+  end)
+
+  it("has a limit only by a syntax that is parsed, and in bytes", function()
+    local function refusal(sizes)
+      return sandbox.error_of(box.resource.configure, { max_source_size = sizes })
+    end
+    sandbox.mentions(refusal({ jsno = 1 }), "max_source_size", "jsno", "json")
+    sandbox.mentions(refusal({ raw = 1 }), "max_source_size", "raw")
+    sandbox.mentions(refusal({ json = "1 GB" }), "max_source_size", "json", "a number")
+  end)
 end)

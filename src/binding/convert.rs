@@ -4,6 +4,7 @@ use mlua::{BString, Function, Lua, LuaString, Table, Value};
 
 use super::answer::Answer;
 use super::names::os_path;
+use super::options;
 use super::{data, raw};
 use crate::bytes::Bytes;
 use crate::document::Document;
@@ -70,8 +71,11 @@ fn store(lua: &Lua, (value, expand): (Value, Function)) -> mlua::Result<Answer<V
     answer_store(lua, raw::tree(lua, value, expand)?.and_then(document_of))
 }
 
-/// `parse(bytes, syntax) -> store`. The binary magic wins over the syntax.
-fn parse(lua: &Lua, (text, syntax): (LuaString, String)) -> mlua::Result<Answer<Value>> {
+/// `parse(bytes, syntax, markers) -> store`. The binary magic wins over the syntax.
+fn parse(
+    lua: &Lua,
+    (text, syntax, markers): (LuaString, String, Option<bool>),
+) -> mlua::Result<Answer<Value>> {
     let text = text.as_bytes();
     let parse = || {
         let bytes = Bytes::copy_of(&text).ok_or("not enough memory")?;
@@ -79,7 +83,8 @@ fn parse(lua: &Lua, (text, syntax): (LuaString, String)) -> mlua::Result<Answer<
             let verified = |document: Document| document.verify_blocks().map(|()| document);
             return Document::open(bytes).and_then(verified).map_err(|error| error.to_string());
         }
-        let tree = syntax::parse(syntax_named(&syntax)?, &bytes, &SheetOptions::default());
+        let (syntax, markers) = (syntax_named(&syntax)?, options::markers(markers));
+        let tree = syntax::parse_with(syntax, &bytes, &SheetOptions::default(), markers);
         document_of(tree.map_err(|error| error.to_string())?)
     };
     answer_store(lua, panics::catch(parse).flatten())

@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use mlua::{Lua, Table, UserData};
+use mlua::{Lua, Table, UserData, UserDataRef};
 
 use super::answer::Answer;
 use super::convert::syntax_named;
 use crate::load::Options;
-use crate::syntax::{ColumnType, SheetOptions, Syntax};
+use crate::syntax::limits::SourceSizes;
+use crate::syntax::{ColumnType, MARKERS_HINT, Markers, SheetOptions, Syntax};
 
 pub struct ReadOptions(pub Options);
 
@@ -15,6 +16,9 @@ impl UserData for ReadOptions {}
 
 pub fn add_functions(lua: &Lua, core: &Table) -> mlua::Result<()> {
     core.set("COLUMN_TYPES", ColumnType::NAMES)?;
+    core.set("MARKERS_HINT", MARKERS_HINT)?;
+    core.set("SIZED_SYNTAXES", SourceSizes::DEFAULTS.map(|(syntax, _)| syntax.name()))?;
+    core.set("with_source_sizes", lua.create_function(with_source_sizes)?)?;
     let read_options = |_: &Lua, spec: Table| {
         Ok(Answer(read_options(&spec).unwrap_or_else(|error| Err(error.to_string()))))
     };
@@ -37,5 +41,24 @@ fn read_options(spec: &Table) -> mlua::Result<Result<ReadOptions, String>> {
         any_workbook: syntax == Ok(Some(Syntax::Xlsx)),
     };
     let syntax = sheet.validate().and(syntax);
-    Ok(syntax.map(|syntax| ReadOptions(Options { syntax, sheet, ..Options::default() })))
+    let markers = markers(spec.get("markers")?);
+    Ok(syntax.map(|syntax| ReadOptions(Options { syntax, sheet, markers, ..Options::default() })))
+}
+
+pub fn markers(option: Option<bool>) -> Markers {
+    if option == Some(false) { Markers::Off } else { Markers::On }
+}
+
+/// `with_source_sizes(options, bytes by syntax) -> options`
+fn with_source_sizes(
+    _: &Lua,
+    (options, sizes): (UserDataRef<ReadOptions>, BTreeMap<String, f64>),
+) -> mlua::Result<ReadOptions> {
+    let mut options = options.0.clone();
+    for (syntax, bytes) in
+        sizes.iter().filter_map(|(name, bytes)| Some((Syntax::named(name)?, bytes)))
+    {
+        options.max_source_size.set(syntax, *bytes as u64);
+    }
+    Ok(ReadOptions(options))
 }

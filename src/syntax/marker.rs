@@ -14,7 +14,7 @@ pub enum Markers {
 }
 
 /// Ends the message about a marker that leads nowhere.
-pub const MARKERS_HINT: &str = "if it is plain data, register the type with markers = false";
+pub const MARKERS_HINT: &str = "if it is plain data, read it with the option markers = false";
 
 /// What a table means that has one string key, with a string value.
 #[derive(PartialEq)]

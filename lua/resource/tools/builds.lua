@@ -64,7 +64,8 @@ function Builds:prepare(names)
   local manager = self.manager
   for _, name in ipairs(names) do
     self.tickets[name] = versions.next_serial(manager)
-    manager.io:submit(self.tickets[name], 0, name, types.of_name(manager, name).options, false)
+    local options = types.options(manager, types.of_name(manager, name))
+    manager.io:submit(self.tickets[name], 0, name, options, false)
   end
 end
 

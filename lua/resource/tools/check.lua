@@ -104,6 +104,8 @@ local function check_references(self, name, places)
         self.faults[path] = fault_of(self, proxy) or false
       end
       fault = self.faults[path] or nil
+    else
+      fault = ("%s (%s)"):format(fault, core.MARKERS_HINT)
     end
     if fault then
       self.findings[#self.findings + 1] = ("%s:%s: bad $ref: %s"):format(name, place.keys, fault)

@@ -120,7 +120,7 @@ local function choose_ways(plan, manager, options, is_one_file)
         or is_to_binary and "encode"
         or "convert"
       local recipe = salt .. recipes.of_type(manager, spec, false)
-      ways[spec] = { action = action, options = spec.options, recipe = recipe }
+      ways[spec] = { action = action, options = types.options(manager, spec), recipe = recipe }
       return ways[spec]
     end,
   })

@@ -147,7 +147,7 @@ local function probe(manager, list, name, reach)
   local queue, hops, score, is_whole = { name }, { [name] = 0 }, 0, true
   for position, own in ipairs(queue) do
     local is_followed = position == 1 or hops[own] < reach and places.syntax_of(own)
-    local options = is_followed and types.of_name(manager, own).options or RAW
+    local options = is_followed and types.options(manager, types.of_name(manager, own)) or RAW
     local _, store, message = io:load(manager.host, own, options, true, false)
     score = score + (store and 1 or 0)
     is_whole = is_whole and (store ~= nil or position == 1 and not message:find("$blob", 1, true))
