@@ -6,6 +6,7 @@ local core = require "resource.native"
 local files = require "resource.files"
 local loading = require "resource.loading"
 local selection = require "resource.tools.selection"
+local types = require "resource.types"
 local versions = require "resource.versions"
 
 local searchers = package.searchers or package.loaders
@@ -17,15 +18,18 @@ local SEPARATOR = _VERSION < "Lua 5.4" and "\n\t" or ""
 ---@param file resource.File
 ---@return string? refusal
 local function load_if_data(file)
-  if file.data then
-    return nil
-  end
-  local origin, store, message = versions.read_now(file)
+  -- Even a loaded file is read, as it may be data for `get` and yet set globals as a module.
+  local manager = file.manager
+  local options = core.options_for_module(types.options(manager, types.of(file)))
+  local may_map = versions.may_map(manager)
+  local origin, store, message = manager.io:load(manager.host, file.name, options, may_map, false)
   if store and not file.version then
     loading.cancel(file)
     loading.load(file, function()
       return origin, store
     end)
+  elseif store then
+    core.release(store)
   end
   return message
 end

@@ -19,6 +19,10 @@ pub fn add_functions(lua: &Lua, core: &Table) -> mlua::Result<()> {
     core.set("MARKERS_HINT", MARKERS_HINT)?;
     core.set("SIZED_SYNTAXES", SourceSizes::DEFAULTS.map(|(syntax, _)| syntax.name()))?;
     core.set("with_source_sizes", lua.create_function(with_source_sizes)?)?;
+    let for_module = |_: &Lua, options: UserDataRef<ReadOptions>| {
+        Ok(ReadOptions(Options { is_module: true, ..options.0.clone() }))
+    };
+    core.set("options_for_module", lua.create_function(for_module)?)?;
     let read_options = |_: &Lua, spec: Table| {
         Ok(Answer(read_options(&spec).unwrap_or_else(|error| Err(error.to_string()))))
     };

@@ -22,6 +22,8 @@ pub struct Options {
     pub syntax: Option<Syntax>,
     pub sheet: SheetOptions,
     pub markers: Markers,
+    /// Whether to refuse a Lua source that uses globals, which `require` must leave to Lua.
+    pub is_module: bool,
     pub max_source_size: SourceSizes,
     /// Whether a large file may be mapped.
     pub map: bool,

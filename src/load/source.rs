@@ -91,8 +91,13 @@ impl Draft {
         }
         // The size of a table mount's file is only known now.
         admit(bytes.len() as u64)?;
-        let mut tree = syntax::parse_with(syntax, &bytes, &options.sheet, options.markers)
-            .map_err(|error| error.in_file(name))?;
+        let tree = match bytes.get() {
+            Ok(text) if options.is_module && syntax == Syntax::Lua => {
+                syntax::parse_lua_module(text, options.markers)
+            }
+            _ => syntax::parse_with(syntax, &bytes, &options.sheet, options.markers),
+        };
+        let mut tree = tree.map_err(|error| error.in_file(name))?;
         if !matches!(tree.root(), Value::Table(_)) {
             return Err(root_is_no_table(name));
         }

@@ -20,6 +20,7 @@ mod write;
 mod yaml;
 
 pub use error::{Place, SyntaxError};
+pub use lua::parse_module as parse_lua_module;
 pub use marker::{MARKERS_HINT, Markers};
 pub use sheet::{ColumnType, SheetOptions};
 

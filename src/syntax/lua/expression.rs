@@ -246,6 +246,7 @@ impl Parser<'_> {
     fn unknown(&mut self, start: usize, relation: &str) -> Evaluated {
         self.refuse_call(start)?;
         if self.token == Token::Word(b"or") {
+            self.took_default = true;
             return Ok(None);
         }
         let name = self.written_since(start);

@@ -24,15 +24,27 @@ fn fault(offset: usize, cause: impl ToString) -> Fault {
 }
 
 pub fn parse(bytes: &[u8], markers: Markers) -> Result<Tree, SyntaxError> {
+    Ok(read(bytes, markers)?.0)
+}
+
+/// For `require`, whose caller counts on a module's globals being those of the program.
+pub fn parse_module(bytes: &[u8], markers: Markers) -> Result<Tree, SyntaxError> {
+    match read(bytes, markers)? {
+        (tree, false) => Ok(tree),
+        _ => Err(SyntaxError::new(Place::Whole, "it uses globals, so it is no data module")),
+    }
+}
+
+fn read(bytes: &[u8], markers: Markers) -> Result<(Tree, bool), SyntaxError> {
     if bytes.starts_with(b"\x1BL") {
         let cause = "this is compiled Lua bytecode, which is never run; use its source";
         return Err(SyntaxError::new(Place::Whole, cause));
     }
     let source = text::decode(bytes)?;
-    let tree = parser::parse(&source, markers)
+    let (tree, uses_globals) = parser::parse(&source, markers)
         .map_err(|fault| text::error_at(&source, fault.0, fault.1))?;
     if !tree.expands_within_limit() {
         return Err(SyntaxError::new(Place::Whole, limits::expands_too_far("the locals")));
     }
-    Ok(tree)
+    Ok((tree, uses_globals))
 }

@@ -13,7 +13,8 @@ use crate::syntax::limits::{Repeats, max_joined_bytes};
 
 pub const ONLY_DATA: &str = "a data file holds only constants, tables, operators and assignments";
 
-pub fn parse(source: &[u8], markers: Markers) -> Result<Tree, Fault> {
+/// The tree, and whether the file sets a global or asks for one that it has not set.
+pub fn parse(source: &[u8], markers: Markers) -> Result<(Tree, bool), Fault> {
     let mut builder = Builder::new();
     let mut tables = Tables::new(&mut builder, markers);
     let mut parser = Parser {
@@ -26,11 +27,13 @@ pub fn parse(source: &[u8], markers: Markers) -> Result<Tree, Fault> {
         repeats: Repeats::new(source.len()),
         joinable: max_joined_bytes(source.len()),
         nesting: Nesting::default(),
+        took_default: false,
     };
     parser.advance()?;
     let (root, at) = parser.chunk()?;
+    let uses_globals = parser.took_default || !parser.tables.is_unwritten(parser.globals);
     let root = parser.tables.finish(&mut parser.builder, root, at, 1)?;
-    Ok(parser.builder.finish(root))
+    Ok((parser.builder.finish(root), uses_globals))
 }
 
 #[derive(Clone, Copy)]
@@ -51,6 +54,8 @@ pub struct Parser<'a> {
     /// How many more bytes `..` may make.
     pub joinable: usize,
     pub nesting: Nesting,
+    /// Whether something unknown was read as nil, because `or` followed it.
+    pub took_default: bool,
 }
 
 impl<'a> Parser<'a> {
