@@ -51,7 +51,7 @@ pub(super) fn locate(
 }
 
 /// Reads a file that is served as `syntax`, and adds it to `origin`.
-fn read(
+pub(super) fn read(
     file: Located,
     syntax: Syntax,
     options: &Options,
@@ -66,31 +66,37 @@ fn read(
     bytes
 }
 
+/// The bytes of the file that [`locate`] found.
+pub(super) fn read_own(
+    name: &str,
+    file: Option<Located>,
+    options: &Options,
+    origin: &mut Origin,
+) -> Result<Bytes, String> {
+    let syntax = syntax_of(name, options);
+    let Some(file) = file else { return Ok(Vec::new().into()) };
+    if let Some((size, witness)) = file.oversize(options.max_source_size.of(syntax)) {
+        origin.files.push(witness);
+        admit(name, size, options)?;
+    }
+    read(file, syntax, options, origin)
+}
+
+fn admit(name: &str, size: u64, options: &Options) -> Result<(), String> {
+    let admitted = options.max_source_size.admit(syntax_of(name, options), size);
+    admitted.map_err(|cause| format!("{name}: {cause}"))
+}
+
 impl Draft {
-    pub fn parse(
-        name: &str,
-        file: Option<Located>,
-        options: &Options,
-        origin: &mut Origin,
-    ) -> Result<Self, String> {
+    pub fn parse(name: &str, bytes: Bytes, options: &Options) -> Result<Self, String> {
         let syntax = syntax_of(name, options);
-        let sizes = &options.max_source_size;
-        let admit = |size| sizes.admit(syntax, size).map_err(|cause| format!("{name}: {cause}"));
-        if let Some((size, witness)) = file.as_ref().and_then(|it| it.oversize(sizes.of(syntax))) {
-            origin.files.push(witness);
-            admit(size)?;
-        }
-        let bytes = match file {
-            Some(file) => read(file, syntax, options, origin)?,
-            None => Vec::new().into(),
-        };
         let held_bytes = bytes.len();
-        if format::is_binary(bytes.get().map_err(|cause| format!("{name}: {cause}"))?) {
+        if format::starts_binary(&bytes).map_err(|cause| format!("{name}: {cause}"))? {
             let content = Content::Binary(bytes);
             return Ok(Self { content, held_bytes, blobs: Vec::new(), located: Vec::new() });
         }
         // The size of a table mount's file is only known now.
-        admit(bytes.len() as u64)?;
+        admit(name, bytes.len() as u64, options)?;
         let tree = match bytes.get() {
             Ok(text) if options.is_module && syntax == Syntax::Lua => {
                 syntax::parse_lua_module(text, options.markers)
