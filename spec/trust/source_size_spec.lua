@@ -99,6 +99,17 @@ describe("a large source", function()
     assert.equal(3, resource.load("data/a.json")[3])
   end)
 
+  it("has the same limit in a snapshot, and in a refresh while it is not loaded", function()
+    local resource = box.resource
+    box.write("data/a.json", "[1, 2, 3]")
+    box.write("data/b.json", "[1]")
+    resource.configure({ max_source_size = { json = 8 } })
+    resource.mount(box.path("data"), { snapshot = true, at = "pinned" })
+    sandbox.mentions(sandbox.error_of(resource.load, "pinned/a.json"), "the limit of 8")
+    box.write("data/b.json", "[1, 2, 3]")
+    sandbox.mentions(select(2, resource.refresh()) or "no fault", "b.json", "the limit of 8")
+  end)
+
   it("has a limit only by a syntax that is parsed, and in bytes", function()
     local function refusal(sizes)
       return sandbox.error_of(box.resource.configure, { max_source_size = sizes })
