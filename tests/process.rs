@@ -12,7 +12,7 @@ use nix::sys::wait::{WaitStatus, waitpid};
 use nix::unistd::{ForkResult, fork};
 use resource::format::{self, Builder, Item, Reader};
 use resource::load::{Options, load};
-use resource::pool::{Poll, Pool};
+use resource::pool::{Poll, Pool, parallel_map};
 use resource::storage::{Mount, Mounts, NoHost, ZipEntry, save, save_with, save_zip};
 use tempfile::TempDir;
 
@@ -149,6 +149,17 @@ fn loads_go_on_when_the_system_refuses_threads() {
         submit(&pool, folder, 0..10);
         assert!(worker_masks().is_empty());
         assert_eq!(count_loads(&pool), 10);
+    });
+}
+
+#[test]
+fn a_parallel_map_makes_do_with_the_threads_it_gets_and_joins_them() {
+    passes_isolated("ulimit -v 1000000; export MALLOC_ARENA_MAX=1", |_| {
+        for threads in [2, 256] {
+            let results = parallel_map(Some(threads), &[7; 256], |&item| Ok(item), |_, _| {});
+            assert_eq!(results, vec![Ok(7); 256]);
+            assert!(worker_masks().is_empty());
+        }
     });
 }
 

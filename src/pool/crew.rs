@@ -1,4 +1,5 @@
 //! The threads that all the pools of a process share. They last for as long as any pool uses them.
+//! Not rayon: its pools cannot grow, and this must, without waiting, when a pool asks for more.
 
 use std::collections::VecDeque;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};

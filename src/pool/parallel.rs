@@ -1,7 +1,10 @@
-//! A parallel map for tools, on threads that last only for the call.
+//! A parallel map for tools, on a rayon pool that lasts only for the call.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc;
+use std::thread::JoinHandle;
+
+use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::threads;
 use crate::panics;
@@ -26,21 +29,46 @@ pub fn parallel_map<T: Sync, R: Send>(
         results.push((index, result));
     };
     let cores = || std::thread::available_parallelism().ok().map(usize::from);
-    std::thread::scope(|scope| {
-        let (sender, receiver) = mpsc::channel();
-        let start = |number| {
-            let sender = sender.clone();
-            let work = move || while take_one().is_some_and(|ended| sender.send(ended).is_ok()) {};
-            threads::start(number, |thread| thread.spawn_scoped(scope, work)).ok()
-        };
-        let count = threads::count(threads.or_else(cores)).min(items.len());
-        let handles: Vec<_> = (0..count).map_while(start).collect();
-        drop(sender);
-        // With no thread, all the work is left for this one.
-        receiver.into_iter().chain(std::iter::from_fn(take_one)).for_each(&mut collect);
-        // The scope alone would not wait for the threads to leave the library's code.
-        handles.into_iter().for_each(|handle| drop(handle.join()));
+    with_pool(threads::count(threads.or_else(cores)).min(items.len()), |pool| match pool {
+        None => std::iter::from_fn(take_one).for_each(collect),
+        Some(pool) => pool.in_place_scope(|scope| {
+            let (sender, receiver) = mpsc::channel();
+            scope.spawn_broadcast(move |_, _| {
+                while take_one().is_some_and(|ended| sender.send(ended).is_ok()) {}
+            });
+            receiver.iter().take(items.len()).for_each(&mut collect);
+        }),
     });
     results.sort_unstable_by_key(|&(index, _)| index);
     results.into_iter().map(|(_, result)| result).collect()
+}
+
+/// Lends `body` a pool of `count` threads, or of fewer if the system refuses some, or none.
+fn with_pool(mut count: usize, body: impl FnOnce(Option<&ThreadPool>)) {
+    // To rayon, zero means the default.
+    while count > 0 {
+        let mut handles = Vec::new();
+        let builder = ThreadPoolBuilder::new().num_threads(count).spawn_handler(|worker| {
+            handles.push(threads::start(worker.index(), |thread| thread.spawn(|| worker.run()))?);
+            Ok(())
+        });
+        let pool = builder.build();
+        let started = Joined(handles);
+        // Moved, so that it is dropped first, which tells the threads to end.
+        if let Ok(pool) = pool {
+            return body(Some(&pool));
+        }
+        // Half, since what ran out may be memory, which the work needs too.
+        count = started.0.len() / 2;
+    }
+    body(None);
+}
+
+/// Rayon does not wait for its threads to leave the library's code, which may be unloaded next.
+struct Joined(Vec<JoinHandle<()>>);
+
+impl Drop for Joined {
+    fn drop(&mut self) {
+        self.0.drain(..).for_each(|thread| drop(thread.join()));
+    }
 }
