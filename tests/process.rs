@@ -191,6 +191,24 @@ fn private_memory() -> usize {
 }
 
 #[test]
+#[cfg(target_env = "gnu")]
+fn parsing_a_large_source_gives_its_memory_back() {
+    // As glibc sets them by itself once a large block has been freed.
+    let setup = "export MALLOC_MMAP_THRESHOLD_=33554432 MALLOC_TRIM_THRESHOLD_=67108864";
+    passes_isolated(&format!("{setup} MALLOC_ARENA_MAX=1"), |folder| {
+        let mut file = std::io::BufWriter::new(fs::File::create(folder.join("a.json")).unwrap());
+        write!(file, "[").unwrap();
+        (0..500_000).for_each(|id| write!(file, r#"{{"x":{id},"t":1}},"#).unwrap());
+        write!(file, "0]").unwrap();
+        drop(file);
+        let before = private_memory();
+        let _document =
+            load(&mounts(folder), "a.json", &Options::default(), &NoHost).result.unwrap();
+        assert!(private_memory() <= before + 6, "{before} MiB became {}", private_memory());
+    });
+}
+
+#[test]
 fn copies_of_mapped_files_stay_within_one_budget() {
     const ROWS: usize = 6000;
     let row = |position: usize| format!("{position:4000}");

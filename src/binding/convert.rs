@@ -9,6 +9,7 @@ use super::{data, raw};
 use crate::bytes::Bytes;
 use crate::document::Document;
 use crate::format::{self, Tree};
+use crate::load::Trim;
 use crate::syntax::{self, SheetOptions, Syntax};
 use crate::{panics, storage};
 
@@ -84,6 +85,7 @@ fn parse(
             return Document::open(bytes).and_then(verified).map_err(|error| error.to_string());
         }
         let (syntax, markers) = (syntax_named(&syntax)?, options::markers(markers));
+        let _trim = (syntax != Syntax::Raw).then(|| Trim::after_parsing(text.len()));
         let tree = syntax::parse_with(syntax, &bytes, &SheetOptions::default(), markers);
         document_of(tree.map_err(|error| error.to_string())?)
     };

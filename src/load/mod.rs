@@ -8,6 +8,8 @@ mod steps;
 mod tests;
 
 pub use origin::Origin;
+#[cfg(feature = "binding")]
+pub(crate) use source::Trim;
 pub(crate) use source::root_is_no_table;
 pub use source::{Content, Source};
 pub use steps::{Load, Progress};

@@ -95,7 +95,8 @@ pub fn open(
     options: &Options,
     origin: &mut Origin,
 ) -> Result<Document, String> {
-    let opened = match draft.complete(name, options, origin)?.content {
+    let source = draft.complete(name, options, origin)?;
+    let opened = match source.content {
         Content::Tree(tree) => Document::from_tree(&tree),
         Content::Binary(bytes) => Document::open(bytes),
     };

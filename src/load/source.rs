@@ -6,13 +6,37 @@ use super::{Options, Origin};
 use crate::bytes::Bytes;
 use crate::format::{self, Blob, Tree, Value};
 use crate::path;
-use crate::storage::{Host, Located, MapPolicy, Mounts};
+use crate::storage::{self, Host, Located, MapPolicy, Mounts};
 use crate::syntax::{self, MARKERS_HINT, Syntax};
 
 pub struct Source {
     pub content: Content,
     /// The sorted names of the `$blob` files that went into it.
     pub blobs: Vec<String>,
+    _trim: Trim,
+}
+
+/// Gives back the memory that parsing a large source used. It must be dropped after the tree.
+pub(crate) struct Trim {
+    source_len: usize,
+}
+
+impl Trim {
+    /// Trimming walks the host's whole heap, which only a long parse makes up for.
+    const MIN_SOURCE_LEN: usize = 4 << 20;
+    const NEVER: Self = Self { source_len: 0 };
+
+    pub fn after_parsing(source_len: usize) -> Self {
+        Self { source_len }
+    }
+}
+
+impl Drop for Trim {
+    fn drop(&mut self) {
+        if self.source_len >= Self::MIN_SOURCE_LEN {
+            storage::trim_heap();
+        }
+    }
 }
 
 pub enum Content {
@@ -30,6 +54,7 @@ pub(super) struct Draft {
     blobs: Vec<(String, Vec<usize>)>,
     /// For as many of `blobs` as have been looked for.
     located: Vec<Located>,
+    trim: Trim,
 }
 
 pub fn root_is_no_table(name: &str) -> String {
@@ -92,11 +117,13 @@ impl Draft {
         let syntax = syntax_of(name, options);
         let held_bytes = bytes.len();
         if format::starts_binary(&bytes).map_err(|cause| format!("{name}: {cause}"))? {
-            let content = Content::Binary(bytes);
-            return Ok(Self { content, held_bytes, blobs: Vec::new(), located: Vec::new() });
+            let (content, trim) = (Content::Binary(bytes), Trim::NEVER);
+            return Ok(Self { content, held_bytes, blobs: Vec::new(), located: Vec::new(), trim });
         }
         // The size of a table mount's file is only known now.
         admit(name, bytes.len() as u64, options)?;
+        let trim =
+            if syntax == Syntax::Raw { Trim::NEVER } else { Trim::after_parsing(held_bytes) };
         let tree = match bytes.get() {
             Ok(text) if options.is_module && syntax == Syntax::Lua => {
                 syntax::parse_lua_module(text, options.markers)
@@ -115,7 +142,8 @@ impl Draft {
             }
         }
         let content = Content::Tree(Box::new(tree));
-        Ok(Self { content, held_bytes, blobs: blobs.into_iter().collect(), located: Vec::new() })
+        let blobs = blobs.into_iter().collect();
+        Ok(Self { content, held_bytes, blobs, located: Vec::new(), trim })
     }
 
     pub fn has_blob_to_locate(&self) -> bool {
@@ -154,7 +182,7 @@ impl Draft {
             }
         }
         let blobs = self.blobs.into_iter().map(|(file, _)| file).collect();
-        Ok(Source { content: self.content, blobs })
+        Ok(Source { content: self.content, blobs, _trim: self.trim })
     }
 }
 

@@ -22,6 +22,15 @@ pub fn page_size() -> usize {
     4096
 }
 
+/// Returns the heap's free pages to the system. glibc keeps those that lie below any in use.
+pub fn trim_heap() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: `malloc_trim` has no requirements, and takes the allocator's own locks.
+    unsafe {
+        libc::malloc_trim(0);
+    }
+}
+
 /// A part of a file. It keeps that file alive under any name or none, and holds no descriptor.
 pub struct FileMap(MmapRaw);
 

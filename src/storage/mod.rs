@@ -25,6 +25,7 @@ mod tests;
 pub(crate) use cache::{Cached, Shortcut, View};
 pub use file::MapPolicy;
 pub use hosted::{Host, NoHost};
+pub(crate) use mapping::trim_heap;
 pub use mount::{Mount, PACK_FOLDER, PACK_UNFINISHED};
 pub use mounts::{Located, Mounts, Witness};
 pub use save::{save, save_with};
