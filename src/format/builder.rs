@@ -45,6 +45,23 @@ struct Layout {
     sources: Vec<u32>,
 }
 
+/// The [`Tree::extent`] of a table's values so far.
+struct Extent {
+    weight: u64,
+    depth: u64,
+}
+
+impl Extent {
+    const EMPTY: Self = Self { weight: TABLE_WEIGHT, depth: 1 };
+
+    #[inline(always)]
+    fn add(&mut self, tree: &Tree, value: Value) {
+        let (weight, depth) = tree.extent(value);
+        self.weight = self.weight.saturating_add(weight);
+        self.depth = self.depth.max(depth + 1);
+    }
+}
+
 /// Tables are made like this: take a [`mark`](Self::mark), [`push`](Self::push) the contents,
 /// then call [`list`](Self::list) or [`table`](Self::table). Marks nest. A finished value may be
 /// pushed any number of times, at no cost.
@@ -196,11 +213,15 @@ impl Builder {
                 self.layouts.insert_unique(hash, layout, hash_of).into_mut()
             }
         };
+        // Measured here, so that the values need not be decoded a second time.
+        let mut extent = Extent::EMPTY;
         for &at in &layout.sources {
-            self.stack.push(self.pairs[at as usize * 2 + 1]);
+            let value = self.pairs[at as usize * 2 + 1];
+            extent.add(&self.tree, value);
+            self.stack.push(value);
         }
         let shape = layout.shape;
-        self.close(mark, shape)
+        self.close_measured(mark, shape, extent)
     }
 
     fn new_layout(&mut self) -> Result<Layout, BuildError> {
@@ -266,16 +287,22 @@ impl Builder {
 
     /// Turns the values since `mark` into a table, or finds the equal one.
     fn close(&mut self, mark: Mark, shape: Option<u32>) -> Result<Value, BuildError> {
-        let Self { tree, stack, .. } = self;
-        let values = stack.since(mark);
-        let (count, known) = (values.len(), tree.tables.len());
-        let mut weight = TABLE_WEIGHT + shape.map_or(0, |id| tree.shape(id).weight);
-        let mut depth = 1;
-        for value in values {
-            let (own_weight, own_depth) = tree.extent(value);
-            weight = weight.saturating_add(own_weight);
-            depth = depth.max(own_depth + 1);
+        let mut extent = Extent::EMPTY;
+        for value in self.stack.since(mark) {
+            extent.add(&self.tree, value);
         }
+        self.close_measured(mark, shape, extent)
+    }
+
+    fn close_measured(
+        &mut self,
+        mark: Mark,
+        shape: Option<u32>,
+        Extent { weight, depth }: Extent,
+    ) -> Result<Value, BuildError> {
+        let Self { tree, stack, .. } = self;
+        let (count, known) = (stack.since(mark).len(), tree.tables.len());
+        let weight = weight.saturating_add(shape.map_or(0, |id| tree.shape(id).weight));
         let is_too_deep = depth > MAX_DEPTH as u64;
         if is_too_deep || count.max(known).max(tree.strings.len()) > MAX_ENTRIES {
             stack.truncate(mark);

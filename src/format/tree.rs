@@ -95,6 +95,10 @@ fn split(run: &[u8]) -> (&[u8], [u64; 3]) {
 
 #[inline]
 pub(super) fn push_trailer(stack: &mut ValueList, numbers: [u64; 3]) {
+    let [a, b, c] = numbers;
+    if stack.push_small([a, b, c, 3]) {
+        return;
+    }
     let start = stack.end();
     for number in numbers {
         stack.push(Value::Int(number as i64));

@@ -61,6 +61,19 @@ impl ValueList {
         self.bytes.truncate(end);
     }
 
+    /// Pushes all of `ints` at once if each takes one byte, and returns whether it did.
+    #[inline]
+    pub(super) fn push_small(&mut self, ints: [u64; 4]) -> bool {
+        let [a, b, c, d] = ints;
+        let are_small = (a | b | c | d) < u64::from(TAGGED);
+        if are_small {
+            reserve(&mut self.bytes, ints.len());
+            self.bytes.extend_from_slice(&[a as u8, b as u8, c as u8, d as u8]);
+            self.len += ints.len();
+        }
+        are_small
+    }
+
     #[inline]
     pub fn mark(&self) -> Mark {
         Mark { at: self.bytes.len(), len: self.len }
