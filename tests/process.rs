@@ -12,7 +12,7 @@ use nix::sys::wait::{WaitStatus, waitpid};
 use nix::unistd::{ForkResult, fork};
 use resource::format::{self, Builder, Item, Reader};
 use resource::load::{Options, load};
-use resource::pool::{Poll, Pool};
+use resource::pool::{Poll, Pool, parallel_map};
 use resource::storage::{Mount, Mounts, NoHost, ZipEntry, save, save_with, save_zip};
 use tempfile::TempDir;
 
@@ -153,6 +153,17 @@ fn loads_go_on_when_the_system_refuses_threads() {
 }
 
 #[test]
+fn a_parallel_map_makes_do_with_the_threads_it_gets_and_joins_them() {
+    passes_isolated("ulimit -v 1000000; export MALLOC_ARENA_MAX=1", |_| {
+        for threads in [2, 256] {
+            let results = parallel_map(Some(threads), &[7; 256], |&item| Ok(item), |_, _| {});
+            assert_eq!(results, vec![Ok(7); 256]);
+            assert!(worker_masks().is_empty());
+        }
+    });
+}
+
+#[test]
 fn mapped_files_hold_no_descriptor() {
     passes_isolated("ulimit -n 64", |folder| {
         let (mounts, options) = (mounts(folder), Options { map: true, ..Options::default() });
@@ -177,6 +188,24 @@ fn private_memory() -> usize {
     let status = fs::read_to_string("/proc/self/status").unwrap();
     let line = status.lines().find_map(|line| line.strip_prefix("RssAnon:")).unwrap();
     line.trim_end_matches("kB").trim().parse::<usize>().unwrap() >> 10
+}
+
+#[test]
+#[cfg(target_env = "gnu")]
+fn parsing_a_large_source_gives_its_memory_back() {
+    // As glibc sets them by itself once a large block has been freed.
+    let setup = "export MALLOC_MMAP_THRESHOLD_=33554432 MALLOC_TRIM_THRESHOLD_=67108864";
+    passes_isolated(&format!("{setup} MALLOC_ARENA_MAX=1"), |folder| {
+        let mut file = std::io::BufWriter::new(fs::File::create(folder.join("a.json")).unwrap());
+        write!(file, "[").unwrap();
+        (0..500_000).for_each(|id| write!(file, r#"{{"x":{id},"t":1}},"#).unwrap());
+        write!(file, "0]").unwrap();
+        drop(file);
+        let before = private_memory();
+        let _document =
+            load(&mounts(folder), "a.json", &Options::default(), &NoHost).result.unwrap();
+        assert!(private_memory() <= before + 6, "{before} MiB became {}", private_memory());
+    });
 }
 
 #[test]

@@ -38,7 +38,7 @@ end
 ---@param name string
 ---@return boolean, string?
 local function try_reading(manager, io, name)
-  local options = types.of_name(manager, name).options
+  local options = types.options(manager, types.of_name(manager, name))
   local origin, store, message =
     io:load(manager.host, name, options, versions.may_map(manager), true)
   core.release(store)

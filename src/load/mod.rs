@@ -8,19 +8,26 @@ mod steps;
 mod tests;
 
 pub use origin::Origin;
+#[cfg(feature = "binding")]
+pub(crate) use source::Trim;
 pub(crate) use source::root_is_no_table;
 pub use source::{Content, Source};
 pub use steps::{Load, Progress};
 
 use crate::document::Document;
 use crate::storage::{Host, Mounts};
-use crate::syntax::{SheetOptions, Syntax};
+use crate::syntax::limits::SourceSizes;
+use crate::syntax::{Markers, SheetOptions, Syntax};
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     /// By the name's extension when absent. The binary magic wins over both.
     pub syntax: Option<Syntax>,
     pub sheet: SheetOptions,
+    pub markers: Markers,
+    /// Whether to refuse a Lua source that uses globals, which `require` must leave to Lua.
+    pub is_module: bool,
+    pub max_source_size: SourceSizes,
     /// Whether a large file may be mapped.
     pub map: bool,
     /// Whether to check every block of a binary file now, unless it is mapped.

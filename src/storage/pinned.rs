@@ -52,6 +52,12 @@ impl Pinned {
         }
     }
 
+    /// As much as a header takes.
+    pub fn start(&self) -> Result<Vec<u8>, &'static str> {
+        let mut start = vec![0; self.bytes.len().min(format::HEADER_LEN)];
+        self.bytes.read_into(0, &mut start).map(|()| start)
+    }
+
     pub fn open<'a>(&self, path: &'a Path) -> OpenFile<'a> {
         let (bytes, fingerprint) = (self.bytes.clone(), self.fingerprint);
         let file = Handle::Pinned { bytes, fingerprint, position: 0.into() };

@@ -67,6 +67,12 @@ impl Snapshot {
         Some(Reading { bytes, version: Version::Pinned(self.fingerprint(name)?) })
     }
 
+    /// The size, the first bytes and the version of a file of more than `limit` bytes.
+    pub fn start_if_over(&self, name: &str, limit: u64) -> Option<(u64, Vec<u8>, Version)> {
+        let file = self.0.get(name)?.as_ref().ok().filter(|file| file.stamp.len > limit)?;
+        Some((file.stamp.len, file.start().ok()?, Version::Pinned(file.fingerprint)))
+    }
+
     pub fn fingerprint(&self, name: &str) -> Option<Fingerprint> {
         Some(self.0.get(name)?.as_ref().map_or_else(Fingerprint::of, |file| file.fingerprint))
     }

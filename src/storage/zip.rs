@@ -102,6 +102,18 @@ impl Zip {
         Ok(names_below(&index.positions, folder))
     }
 
+    /// The size, the first bytes and the version of an entry of more than `limit` bytes.
+    pub fn start_if_over(&self, name: &str, limit: u64) -> Option<(u64, Vec<u8>, Version)> {
+        let index = self.index().ok()?;
+        let entry = index.entry(name).ok().filter(|entry| entry.size() > limit)?;
+        check_readable(&entry, index.dense_total).ok()?;
+        let (size, file) = (entry.size(), self.file().ok()?);
+        let mut reader = BufReader::new(&file.file);
+        let stream = entry.with_reader(&mut reader, ZipReadOptions::new()).ok()?;
+        let start = read_up_to(stream, crate::format::HEADER_LEN as u64).ok()?;
+        Some((size, start, Version::Entry { content: index.content(name), tied_to: None }))
+    }
+
     /// The CRC and the size of an entry.
     pub fn content(&self, name: &str) -> Option<(u32, u64)> {
         self.index().ok()?.content(name)

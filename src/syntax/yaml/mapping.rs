@@ -6,7 +6,7 @@ use serde_saphyr::granit_parser::Marker;
 use super::{Form, Node, error_at};
 use crate::format::{BuildError, Builder, Key, Value};
 use crate::path::{format_keys, printable};
-use crate::syntax::{SyntaxError, marker};
+use crate::syntax::{Markers, SyntaxError, marker};
 
 /// The table of `pairs`. What it merges is taken from `allowance`.
 pub(super) fn build(
@@ -14,6 +14,7 @@ pub(super) fn build(
     pairs: &[[Node; 2]],
     allowance: &mut usize,
     place: &Marker,
+    markers: Markers,
 ) -> Result<Value, SyntaxError> {
     let is_merge = |pair: &&[Node; 2]| pair[0].form == Form::MergeKey;
     let own = || pairs.iter().filter(|pair| !is_merge(pair));
@@ -31,7 +32,8 @@ pub(super) fn build(
     }
     let written = builder.pushed(mark).len() / 2;
     // What was merged has been read for markers already.
-    let table = if written == merged { builder.table(mark) } else { marker::table(builder, mark) };
+    let table =
+        marker::table(builder, mark, if written == merged { Markers::Off } else { markers });
     let table = table.map_err(|error| error_at(place, error))?;
     if !matches!(table, Value::Table(id) if builder.tree().table(id).values.len() == written) {
         let mut seen = AHashSet::new();
@@ -65,12 +67,8 @@ fn merge(builder: &mut Builder, sources: &Node, allowance: &mut usize) -> Result
             return refuse("merge keys copy more entries than the merge limit allows");
         };
         *allowance = left;
-        let keys = (1..=table.len as i64).map(Value::Int).chain(table.keys.iter().copied());
-        let entries: Vec<_> = keys.zip(table.values.iter().copied()).collect();
-        for (key, value) in entries {
-            builder.push(key);
-            builder.push(value);
-        }
+        let entries: Vec<_> = table.pairs().flatten().collect();
+        entries.into_iter().for_each(|value| builder.push(value));
     }
     Ok(())
 }

@@ -1,11 +1,13 @@
 //! Gives each column its one type.
 
+use super::cells::CellList;
 use super::decimal::{Convention, Fits};
 use super::fields::{self, Field, Shape};
 use super::grid::{Cell, Content, Grid, cell_in};
 use super::header::Layout;
-use super::marker::type_named;
-use super::number::{Decimal, Number, is_numeric};
+use super::marker::{Marker, type_named};
+use super::number::{Decimal, Number, is_numeric, shown_integer};
+use super::type_row::type_in_row;
 use crate::format::{Builder, Value};
 use crate::syntax::{ColumnType, SheetOptions, SyntaxError};
 
@@ -43,7 +45,9 @@ impl Reading {
     fn scalar(&self, grid: &Grid, cell: &Cell) -> Option<Value> {
         let number = || Number::in_cell(grid, cell, self.decimal);
         match self.kind {
-            ColumnType::Integer => number()?.as_integer().map(Value::Int),
+            ColumnType::Integer => {
+                number()?.as_integer().or_else(|| shown_integer(cell)).map(Value::Int)
+            }
             ColumnType::Float => Some(Value::Float(number()?.float)),
             ColumnType::Boolean => {
                 boolean(grid, cell).or_else(|| yes_or_no(grid, cell)).map(Value::Bool)
@@ -54,16 +58,19 @@ impl Reading {
 }
 
 /// The data cells of one column.
-pub struct Column<'a> {
+pub struct Column {
     pub index: u32,
-    cells: Vec<&'a Cell>,
+    cells: CellList,
 }
 
 /// The columns that hold data, in order.
-pub fn filled<'a>(layout: &Layout<'a>) -> Vec<Column<'a>> {
-    let mut by_index = ahash::AHashMap::<u32, Vec<&Cell>>::new();
-    for cell in layout.body.iter().copied().flatten() {
-        by_index.entry(cell.at.column).or_default().push(cell);
+pub fn filled(grid: &Grid, layout: &Layout) -> Vec<Column> {
+    let mut by_index = ahash::AHashMap::<u32, CellList>::new();
+    for cell in layout.body(grid) {
+        let cells = by_index.entry(cell.at.column).or_default();
+        if grid.word(&cell) != Some("") {
+            cells.push(cell);
+        }
     }
     let mut columns: Vec<_> =
         by_index.into_iter().map(|(index, cells)| Column { index, cells }).collect();
@@ -74,9 +81,9 @@ pub fn filled<'a>(layout: &Layout<'a>) -> Vec<Column<'a>> {
 /// One reading for each of `columns`.
 pub fn readings(
     grid: &Grid,
-    layout: &Layout<'_>,
+    layout: &Layout,
     fields: &[Field],
-    columns: Vec<Column<'_>>,
+    columns: Vec<Column>,
     options: &SheetOptions,
 ) -> Result<Vec<Reading>, SyntaxError> {
     let mut typed: Vec<(&Field, ColumnType)> = (options.types.iter())
@@ -94,13 +101,14 @@ pub fn readings(
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Source {
     Option,
-    TypeRow,
+    MarkedRow,
+    PlainRow,
 }
 
 struct Survey<'a> {
     grid: &'a Grid,
     /// Those that are not blank.
-    cells: Vec<&'a Cell>,
+    cells: CellList,
     declared: Option<(ColumnType, Source)>,
     nullable: bool,
     named: bool,
@@ -109,26 +117,33 @@ struct Survey<'a> {
 impl<'a> Survey<'a> {
     fn of(
         grid: &'a Grid,
-        layout: &Layout<'_>,
+        layout: &Layout,
         fields: &[Field],
         typed: &[(&Field, ColumnType)],
-        Column { index, mut cells }: Column<'a>,
+        Column { index, mut cells }: Column,
     ) -> Self {
         let leaf = fields::path(fields, index).last();
-        let in_row = (layout.types)
+        let is_marked = layout.types.as_ref().is_some_and(|row| Marker::of(grid, row).is_some());
+        let type_named = if is_marked { type_named } else { type_in_row };
+        let in_row = (layout.types.as_ref())
             .filter(|_| leaf.is_some_and(|field| matches!(field.shape, Shape::Cell)))
             .and_then(|row| type_named(grid.word(cell_in(row, index)?)?));
         let nullable = in_row.is_some_and(|(_, nullable)| nullable);
-        cells.retain(|cell| grid.word(cell) != Some("") && !(nullable && is_null(grid, cell)));
+        if nullable {
+            cells = cells.iter().filter(|cell| !is_null(grid, cell)).collect();
+        }
         let in_options =
             typed.iter().find(|(field, _)| (field.first..=field.last).contains(&index));
         let declared = in_options.map(|&(_, kind)| (kind, Source::Option)).or_else(|| {
             let (kind, _) = in_row?;
+            if !is_marked {
+                return Some((kind, Source::PlainRow));
+            }
             let has_constant = kind != ColumnType::String
                 && cells
                     .iter()
-                    .any(|cell| boolean(grid, cell).is_none() && is_constant(grid, cell));
-            (!has_constant).then_some((kind, Source::TypeRow))
+                    .any(|cell| boolean(grid, &cell).is_none() && is_constant(grid, &cell));
+            (!has_constant).then_some((kind, Source::MarkedRow))
         });
         Self { grid, cells, declared, nullable, named: leaf.is_some_and(|field| field.named) }
     }
@@ -150,9 +165,9 @@ impl<'a> Survey<'a> {
             return Ok(reading(kind));
         }
         self.refuse_footer()?;
-        let is_boolean = || self.cells.iter().all(|cell| boolean(self.grid, cell).is_some());
+        let is_boolean = || self.cells.iter().all(|cell| boolean(self.grid, &cell).is_some());
         Ok(reading(match chosen.and_then(|decimal| fits.under(decimal)) {
-            _ if self.cells.is_empty() || self.is_text_on_purpose() => ColumnType::String,
+            _ if self.cells.len() == 0 || self.is_text_on_purpose() => ColumnType::String,
             Some(fit) if !fit.has_float => ColumnType::Integer,
             Some(fit) if !fit.rounds => ColumnType::Float,
             None if is_boolean() => ColumnType::Boolean,
@@ -165,7 +180,7 @@ impl<'a> Survey<'a> {
         let is_spelt = |word: &str| {
             word.contains(['+', 'e', 'E']) || (word.contains('.') && word.ends_with('0'))
         };
-        let word = |cell: &&Cell| self.grid.word(cell).filter(|_| is_numeric(self.grid, cell));
+        let word = |cell: Cell| self.grid.word(&cell).filter(|_| is_numeric(self.grid, &cell));
         self.grid.delimiter().is_none()
             && self.cells.iter().all(|cell| word(cell).is_some())
             && self.cells.iter().filter_map(word).any(is_spelt)
@@ -174,10 +189,13 @@ impl<'a> Survey<'a> {
     /// A row of totals would turn the ids above its label into text.
     fn refuse_footer(&self) -> Result<(), SyntaxError> {
         let grid = self.grid;
-        let Some((last, above @ [_, ..])) = self.cells.split_last() else { return Ok(()) };
+        let Some(last) = &self.cells.iter().last().filter(|_| self.cells.len() > 1) else {
+            return Ok(());
+        };
+        let mut above = self.cells.iter().take(self.cells.len() - 1);
         let label = grid.word(last).unwrap_or("").trim_end_matches(':');
         let is_footer = FOOTERS.iter().any(|footer| footer.eq_ignore_ascii_case(label));
-        if !(self.named && is_footer && above.iter().all(|cell| is_numeric(grid, cell))) {
+        if !(self.named && is_footer && above.all(|cell| is_numeric(grid, &cell))) {
             return Ok(());
         }
         let cause = format!(
@@ -201,9 +219,10 @@ impl<'a> Survey<'a> {
         };
         let asker = match source {
             Source::Option => "the option `types` asks for",
-            Source::TypeRow => "the ##type row asks for; the option `types` overrides that row",
+            Source::PlainRow => "the row of types asks for; the option `types` overrides that row",
+            Source::MarkedRow => "the ##type row asks for; the option `types` overrides that row",
         };
-        let cause = format!("{} is not {wanted}, which {asker}", self.grid.quote(cell));
+        let cause = format!("{} is not {wanted}, which {asker}", self.grid.quote(&cell));
         Err(self.grid.error_at(cell.at, cause))
     }
 
@@ -214,10 +233,11 @@ impl<'a> Survey<'a> {
             !self.named || self.declared == Some((ColumnType::String, Source::Option));
         let is_float = self.declared.is_some_and(|(kind, _)| kind == ColumnType::Float);
         let is_error_text = |cell: &Cell| grid.word(cell).is_some_and(|w| ERROR_TEXTS.contains(&w));
-        let spoils_numbers = self.cells.iter().any(|cell| is_error_text(cell))
-            && self.cells.iter().any(|cell| is_numeric(grid, cell))
-            && self.cells.iter().all(|cell| is_error_text(cell) || is_numeric(grid, cell));
-        for cell in &self.cells {
+        let spoils_numbers = self.cells.iter().any(|cell| is_error_text(&cell))
+            && self.cells.iter().any(|cell| is_numeric(grid, &cell))
+            && self.cells.iter().all(|cell| is_error_text(&cell) || is_numeric(grid, &cell));
+        for cell in self.cells.iter() {
+            let cell = &cell;
             let failed = matches!(cell.content, Content::Error(_))
                 || (spoils_numbers && is_error_text(cell));
             let cause = match cell.content {

@@ -46,6 +46,11 @@ impl Number {
     }
 
     fn parse(text: &str, decimal: Decimal) -> Option<Self> {
+        if text.len() <= 15 && is_digits(text) {
+            let int = text.bytes().fold(0, |int, digit| 10 * int + i64::from(digit - b'0'));
+            let padded = matches!(text.as_bytes(), [b'0', _, ..]);
+            return Some(Self { int: Some(int), float: int as f64, padded, ..Self::default() });
+        }
         if text.starts_with(is_full_width) {
             let narrow = |own| {
                 if is_full_width(own) { char::from((own as u32 - 0xFEE0) as u8) } else { own }
@@ -97,6 +102,13 @@ pub fn is_inexact_integer(text: &str) -> bool {
 /// Whether the cell is a number under either decimal mark.
 pub fn is_numeric(grid: &Grid, cell: &Cell) -> bool {
     [Decimal::Point, Decimal::Comma].iter().any(|&mark| Number::in_cell(grid, cell, mark).is_some())
+}
+
+/// The integer that a workbook shows for a number cell, of which it counts 15 digits: `=100*1.1`
+/// is stored as 110.00000000000001.
+pub fn shown_integer(cell: &Cell) -> Option<i64> {
+    let Content::Number(float) = cell.content else { return None };
+    whole(format!("{float:.14e}").parse().ok()?).filter(|_| float.abs() < 1e15)
 }
 
 fn whole(float: f64) -> Option<i64> {
