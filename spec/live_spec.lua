@@ -438,9 +438,12 @@ describe("index", function()
   end)
 
   it("stops a reload that it cannot follow, but only while it is held", function()
-    local held = { resource.index(box.write("a.json", '[{ "k": "a" }]'), "k") }
-    mentions(select(2, resource.reload(box.write("a.json", '[{ "k": [] }]'))), "a.json:1.k")
-    assert.same({ a = { 1 } }, table.remove(held))
+    -- In a coroutine, so that no dead slot of this stack holds it afterwards.
+    coroutine.wrap(function()
+      local by_k = resource.index(box.write("a.json", '[{ "k": "a" }]'), "k")
+      mentions(select(2, resource.reload(box.write("a.json", '[{ "k": [] }]'))), "a.json:1.k")
+      assert(by_k.a[1] == 1)
+    end)()
     assert(resource.reload "a.json")
   end)
 

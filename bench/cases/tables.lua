@@ -1,4 +1,4 @@
--- Reading a large table. `contender` is "resource" or a peer, and `name` is its file.
+-- Reading a large table. `contender` is a key of `OURS` or a peer, and `name` is its file.
 
 local inputs = require "bench.inputs"
 local meter = require "bench.meter"
@@ -12,10 +12,12 @@ local cases = {}
 -- Hashing a whole table takes longer than loading it, so only the first round does.
 local IS_CHECKED = os.getenv("BENCH_ROUND") == "1"
 
+local OURS = { resource = resource.proxy, get = resource.get, rows = resource.rows }
+
 ---@return fun(): table
 local function opener(contender, name)
-  local open = contender == "resource" and resource.proxy or peers[contender].read
-  local path = contender == "resource" and name or inputs.path(name)
+  local open = OURS[contender] or peers[contender].read
+  local path = OURS[contender] and name or inputs.path(name)
   return function()
     return open(path)
   end
@@ -143,9 +145,10 @@ function cases.floor(name)
 end
 
 ---Opens the file and reads every field of every row by name.
-function cases.every_row(name)
+function cases.every_row(name, contender)
+  local open = opener(contender or "resource", name)
   local seconds, root = meter.time(function()
-    local list, sum = resource.proxy(name), 0
+    local list, sum = open(), 0
     for position = 1, #list do
       sum = sum + rows.read(list[position])
     end

@@ -84,6 +84,26 @@ local function through_proxies(case)
   end
 end
 
+local function some_with_rows(lab)
+  local jobs = lab:against_peers("tables.some", inputs.rows())
+  jobs[1][2] = "rows"
+  return lead_over(lab:compare(jobs))
+end
+
+local function get_whole(lab, value)
+  return lead_over(lab:compare({
+    { label = "resource", "tables.whole", "get", value.binary },
+    { label = "cjson", "tables.whole", "cjson", value.minified },
+  }))
+end
+
+local function every_row(lab, value)
+  return lead_over(lab:compare({
+    { label = "resource", "tables.every_row", value.binary, "rows" },
+    { label = "cjson", "tables.every_row", value.minified, "cjson" },
+  }))
+end
+
 local function walk_floor(lab, value)
   return figure.ratio(table.unpack(lab:compare({
     { label = "cjson", "tables.whole", "cjson", value.minified },
@@ -149,8 +169,26 @@ return {
     take = growth("keys", inputs.million_keys, "item_" .. ROW),
   },
   {
+    name = "get-cjson",
+    title = "get: cjson / ours",
+    at_least = 1.3,
+    take = on_rows(get_whole),
+  },
+  {
+    name = "rows-some",
+    title = "1% of the rows, with rows: fastest peer / ours",
+    at_least = 40,
+    take = some_with_rows,
+  },
+  {
+    name = "rows-all",
+    title = "Every row by field name: cjson / rows",
+    at_least = 1.3,
+    take = on_rows(every_row),
+  },
+  {
     name = "some-time",
-    title = "1% of the rows: fastest peer / ours",
+    title = "The same, with proxies",
     at_least = 30,
     take = some_rows("seconds"),
     chart = "Open, and read 1% of the rows",

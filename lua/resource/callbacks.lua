@@ -137,17 +137,12 @@ function callbacks.constructor_for(keys)
   return compat.jit and keys and require("resource.constructors").for_keys(keys) or false
 end
 
----The proxy for a reference in `file`, which is marked as one in the table that will hold it.
 ---@param path string
 ---@param holder table?
 ---@param file resource.File
 ---@return resource.Proxy?, string?
 function callbacks.resolve(path, holder, file)
-  local proxy, cause = files.find(file.manager, path, file.name)
-  if proxy and holder then
-    references.mark(holder, proxy)
-  end
-  return proxy, cause and ("bad $ref: %s (%s)"):format(cause, core.MARKERS_HINT)
+  return files.find_reference(file.manager, path, file.name, holder)
 end
 
 ---Raises for one key of a warm proxy.

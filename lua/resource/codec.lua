@@ -1,10 +1,10 @@
 -- Values to bytes and files, and back.
 
 local arguments = require "resource.arguments"
-local callbacks = require "resource.callbacks"
 local core = require "resource.native"
 local errors = require "resource.errors"
 local expand = require "resource.expand"
+local files = require "resource.files"
 local proxies = require "resource.proxies"
 
 local codec = {}
@@ -124,7 +124,7 @@ function codec.decode(manager, bytes, syntax, options)
       inner[token] = { holder = holder, path = path }
       return token
     end
-    return callbacks.resolve(path, holder, { manager = manager })
+    return files.find_reference(manager, path, nil, holder)
   end)
   core.release(store)
   if kind then

@@ -51,7 +51,9 @@ function events.emit(file, event, message)
   for _, subscription in ipairs(state.subscriptions) do
     if subscription.event == event then
       calls.later(file.manager, function()
-        return subscription.listener and subscription.listener(name, message)
+        if subscription.listener then
+          subscription.listener(name, message)
+        end
       end)
     end
   end

@@ -4,6 +4,7 @@ local File = require "resource.file"
 local core = require "resource.native"
 local errors = require "resource.errors"
 local proxies = require "resource.proxies"
+local references = require "resource.references"
 
 local is_proxy = proxies.is_proxy
 
@@ -28,6 +29,20 @@ function files.find(manager, path, relative_to)
   file = known[name] or file
   known[name] = file
   return proxies.descend(file.root, keys)
+end
+
+---As `find`, for a `$ref`, which is marked as a reference in the table that will hold it.
+---@param manager resource.Manager
+---@param path string
+---@param relative_to? string
+---@param holder? table
+---@return resource.Proxy?, string?
+function files.find_reference(manager, path, relative_to, holder)
+  local proxy, cause = files.find(manager, path, relative_to)
+  if proxy and holder then
+    references.mark(holder, proxy)
+  end
+  return proxy, cause and "bad $ref: " .. cause
 end
 
 ---The ordinary proxy that an argument is, or whose path it is or has.

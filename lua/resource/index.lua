@@ -24,7 +24,7 @@ end)
 local function read_each_row(rows, field)
   local map = {}
   for key, row in loops.pairs(rows) do
-    local value = nil
+    local value ---@type any
     if proxies.is_proxy(row) then
       value = row[field]
     end

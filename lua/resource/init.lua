@@ -60,6 +60,10 @@ local function new(settings)
   ---@param x resource.Target
   ---@return table
   function resource.get(x)
+    -- A live table that only a finalizer's object holds has lost its path.
+    if type(x) == "table" and core.is_live(x) and not core.place_of(x) then
+      return x
+    end
     return (access.call(core.table, files.proxy(manager, "get", x)))
   end
 

@@ -33,7 +33,7 @@ end
 ---@param file resource.File
 function loading.cancel(file)
   if file.state == "queued" then
-    file.manager.io:cancel(File.leave_pool(file, "unloaded"))
+    file.manager.io:cancel(File.leave_pool(file, "unloaded") --[[@as integer]])
   end
 end
 
@@ -126,7 +126,7 @@ function loading.ensure(file)
   if file.state == "stale" then
     file.remake(file)
   elseif not file.version then
-    local ticket = file.ticket
+    local ticket = file.ticket --[[@as integer]]
     local function fetch()
       local origin, store, message = manager.io:take(manager.host, ticket)
       if origin then
@@ -229,8 +229,9 @@ function loading.ask_to_unload(manager, roots)
     present[#present + 1] = (file.version or file.ticket) and file or nil
   end
   for _, file in ipairs(manager.building[1] and loading.closure(roots, all_dependents) or {}) do
-    must_wait = must_wait
-      or file.data and file.version.has_handles and recording.is_read_by_loader(file)
+    if file.data and file.version.has_handles and recording.is_read_by_loader(file) then
+      must_wait = true
+    end
   end
   local function unload()
     loading.unload(present, asked_at)

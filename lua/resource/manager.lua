@@ -96,7 +96,9 @@ local ON_CHANGE = {
     manager.io:set_threads(threads or nil)
   end,
   mmap = function(manager, may_map)
-    return may_map or loading.stop_mapping(manager)
+    if not may_map then
+      loading.stop_mapping(manager)
+    end
   end,
   live_edits = function(manager, is_enabled)
     require("resource.patch.live_edits").set(manager, is_enabled)

@@ -77,7 +77,7 @@ local function require(name)
   if module then
     return module
   elseif not name:find("^resource") then
-    return host_require(name)
+    return (host_require(name))
   elseif not package.loaded[name] then
     local chunk = find_chunk(name)
     core.set_environment(chunk, environment)

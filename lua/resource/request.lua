@@ -136,7 +136,9 @@ local function advance(self)
   elseif self.done == self.total and self.manager.jobs[self.job] then
     self.manager.jobs[self.job], self.is_known, self.arrivals = nil, {}, queue.new()
     calls.later(self.manager, function()
-      return not self.is_cancelled and self.options.on_done and self.options.on_done(self.job)
+      if self.options.on_done and not self.is_cancelled then
+        self.options.on_done(self.job)
+      end
     end)
   end
 end

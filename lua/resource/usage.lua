@@ -56,7 +56,7 @@ function usage.reconsider(file)
       break
     end
     heap[rank] = heap[child.rank]
-    child.rank, rank = rank, child.rank
+    child.rank, rank = rank, child.rank --[[@as integer]]
   end
   heap[rank], own.rank = file, rank
 end

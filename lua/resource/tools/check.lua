@@ -133,7 +133,10 @@ local function check_prefabs(self, root)
   end
   local make_child = definitions.child_maker(self.bare, function(named)
     local is_resolved, base = resolve(self, named)
-    return is_resolved and base.tree or definitions.refuse(job, base)
+    if not is_resolved then
+      definitions.refuse(job, base --[[@as string]])
+    end
+    return base.tree
   end)
   function job.make_child(_, definition)
     local link = definition[definitions.KEY]
