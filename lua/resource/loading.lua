@@ -135,7 +135,7 @@ function loading.ensure(file)
       manager.io:cancel(ticket)
       return versions.read_now(file)
     end
-    loading.load(file, ticket and not file.subject and fetch or versions.read_now)
+    loading.load(file, ticket and fetch or versions.read_now)
   end
 end
 

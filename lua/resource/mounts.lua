@@ -102,7 +102,7 @@ function mounts.is_outdated(manager, version)
       return true
     end
   end
-  return version.origin ~= nil and manager.io:has_changed(manager.host, version.origin, false)
+  return manager.io:has_changed(manager.host, version.origin, false)
 end
 
 ---Reloads the files that now come from elsewhere.

@@ -45,7 +45,7 @@ local types = {}
 
 ---@class resource.Type: resource.TypeSpec
 ---@field options resource.ReadOptions
----@field make? fun(file: resource.File): any For views: gives the data, and no file is read.
+---@field make? fun(file: resource.File): any For views: gives the data.
 
 ---@class resource.Types One manager's.
 ---@field by_suffix table<string, resource.Type>

@@ -109,7 +109,8 @@ end
 ---@type table<string, fun(file: resource.File, version: resource.Version, result: any, cause: any)>
 local ACCEPT = {
   make = function(_, version, data)
-    version.data = data
+    core.release(version.data)
+    version.data, version.bytes = data, 0
   end,
   build = function(file, version, built, cause)
     expect_tree(built, cause)
@@ -184,12 +185,10 @@ function versions.make(file, fetch, spec)
   spec = spec or types.of(file)
   local manager, version = file.manager, { spec = spec, bytes = 0, serial = 0 }
   local reads = { watch = spec.reads == false and "nothing" or "all", files = {} }
-  local depth, is_ok, result, failed_hook = #manager.building + 1, true, nil, nil
+  local depth = #manager.building + 1
   manager.building[depth] = file
-  if not spec.make then
-    is_ok, result = core.protect(read, file, version, fetch)
-  end
-  local is_built, has_hooks = result, false
+  local is_ok, result = core.protect(read, file, version, fetch)
+  local is_built, has_hooks, failed_hook = result, false, nil
   for position = 1, #HOOKS do
     local hook = HOOKS[position]
     if is_ok and spec[hook] and not (hook == "build" and is_built) then
