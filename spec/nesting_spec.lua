@@ -78,7 +78,7 @@ describe("a call in the middle of another", function()
 
   it("goes down a long chain of unload hooks", function()
     register(nil, function(_, name)
-      resource.unload(name:match("%d+") + 1 .. ".made")
+      resource.unload(tonumber(name:match("%d+")) + 1 .. ".made")
     end)
     for number = 1, 20 do
       resource.load(box.write(number .. ".made", "{}"))

@@ -42,7 +42,7 @@ function files.find_reference(manager, path, relative_to, holder)
   if proxy and holder then
     references.mark(holder, proxy)
   end
-  return proxy, cause and "bad $ref: " .. cause
+  return proxy, cause and ("bad $ref: %s (%s)"):format(cause, core.MARKERS_HINT)
 end
 
 ---The ordinary proxy that an argument is, or whose path it is or has.

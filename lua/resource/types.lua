@@ -89,7 +89,7 @@ local RULES = {
 }
 
 ---@type resource.Type
-local UNREGISTERED = { options = core.read_options({}) }
+local UNREGISTERED = { options = assert(core.read_options({})) }
 
 ---@param tree table
 ---@return table

@@ -54,7 +54,7 @@ end
 
 ---@type resource.Type
 views.TYPE = {
-  options = core.read_options({ syntax = "none" }),
+  options = assert(core.read_options({ syntax = "none" })),
   make = function(file)
     local stem, suffix = file.name:match("^(.*)(%?.*)$")
     local make_view = require(MAKERS[suffix]).make_view

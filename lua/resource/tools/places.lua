@@ -131,7 +131,7 @@ function places.name_in_mounts(manager, place)
   return nil
 end
 
-local RAW = core.read_options({ syntax = "raw" })
+local RAW = assert(core.read_options({ syntax = "raw" }))
 
 -- How many files are opened to judge one guess.
 local MAX_PROBED = 200
