@@ -28,7 +28,8 @@ local File = {}
 ---@field priority? number Likewise.
 ---@field waiters? table<fun(file: resource.File), true> Those who want its load.
 ---@field remake? fun(file: resource.File) While it is stale.
----@field dependents? table<resource.File, true> The files whose loaders read it.
+---@field dependents? table<resource.File, integer> The files whose loaders read it. Each has a
+---count, as a finalizer may link its next version before the last is unlinked.
 ---@field loaded_dependents integer
 
 local ALL = 2 ^ 31
@@ -63,16 +64,15 @@ local function set_state(file, state)
   end
 end
 
----Adds `member` to the set that `file` has in `field`, or removes it.
+---The table that `file` has in `field`, which is made if need be.
 ---@param file resource.File
 ---@param field "waiters"|"dependents"
----@param member any
----@param is_in true?
-local function put(file, field, member, is_in)
+---@return table
+local function table_in(file, field)
   -- Made first, as a finalizer that runs then may make one too.
-  local set = file[field] or {}
-  file[field] = file[field] or set
-  file[field][member] = is_in
+  local made = file[field] or {}
+  file[field] = file[field] or made
+  return file[field]
 end
 
 ---@param file resource.File Unloaded or queued.
@@ -105,7 +105,7 @@ end
 ---@param waiter fun(file: resource.File)
 ---@param is_waiting true?
 function File.set_waiter(file, waiter, is_waiting)
-  put(file, "waiters", waiter, is_waiting)
+  table_in(file, "waiters")[waiter] = is_waiting
 end
 
 ---Tells those who wait for the file that there is no more to wait for.
@@ -127,7 +127,9 @@ local function link(file, version, change)
   local loaded = version and version.data and change or 0
   file.manager.bytes = file.manager.bytes + loaded * (version and version.bytes or 0)
   for _, dependency in ipairs(version and version.dependencies or {}) do
-    put(dependency, "dependents", file, change > 0 or nil)
+    local dependents = table_in(dependency, "dependents")
+    local count = (dependents[file] or 0) + change
+    dependents[file] = count ~= 0 and count or nil
     dependency.loaded_dependents = dependency.loaded_dependents + loaded
     usage.reconsider(dependency)
   end

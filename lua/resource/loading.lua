@@ -15,14 +15,16 @@ local loading = {}
 -- that Lua allows.
 local MAX_NESTING = 64
 
----Gives a file that has no version one.
+---Gives a file that has no version one. A finalizer may get there first, at any allocation.
 ---@param file resource.File
 ---@param fetch resource.Fetch
 function loading.load(file, fetch)
+  if file.version then
+    return
+  end
   File.leave_pool(file, "loading")
   local version = versions.make(file, fetch)
   if file.version then
-    -- A finalizer has needed the file meanwhile.
     return versions.dispose(file, version)
   end
   File.install(file, version)
