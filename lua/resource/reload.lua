@@ -29,6 +29,7 @@ local reload = {}
 
 ---@class resource.Reload
 ---@field cause resource.Cause
+---@field started integer The last serial before it.
 ---@field is_asked table<resource.File, true>
 ---@field batch resource.File[]
 ---@field remake fun(file: resource.File)
@@ -149,7 +150,6 @@ local function adopt(self, file, new)
     -- A finalizer has needed the file meanwhile.
     return versions.dispose(file, new)
   end
-  local before = file.manager.serial
   File.set_stale(file, nil)
   if new.data then
     local undo, message = File.install(file, new)
@@ -162,18 +162,19 @@ local function adopt(self, file, new)
     return note_failure(self, file, new)
   end
   self.swaps[#self.swaps + 1] = swap
-  -- A finalizer may have made one from the old data, while the live tables were being compared.
-  add_to_batch(self, loading.newer_dependents(file, before))
+  -- A finalizer may have made one from the old data since the batch was listed.
+  add_to_batch(self, loading.newer_dependents(file, self.started))
   if self.is_asked[file] then
     setbacks[swap.old] = { origin = new.origin, is_behind = self.cause == "watcher" }
   end
 end
 
+---@param manager resource.Manager
 ---@param asked resource.File[]
 ---@param cause resource.Cause
 ---@return resource.Reload
-local function new_reload(asked, cause)
-  local self = { cause = cause, is_asked = {}, batch = {}, swaps = {} }
+local function new_reload(manager, asked, cause)
+  local self = { cause = cause, started = manager.serial, is_asked = {}, batch = {}, swaps = {} }
   function self.remake(file)
     adopt(self, file, make(self, file))
   end
@@ -248,14 +249,14 @@ end
 ---@param cause? resource.Cause `"call"` when absent.
 ---@return true?, string?
 function reload.run(manager, asked, cause)
-  local self, started = new_reload(asked, cause or "call"), manager.serial
+  local self = new_reload(manager, asked, cause or "call")
   local is_ok, raised = core.protect(remake_all, self, asked)
   keep_the_rest(self)
   if is_ok and not self.failure then
     commit(manager, self.swaps)
     return true
   end
-  roll_back(self.swaps, started)
+  roll_back(self.swaps, self.started)
   return nil, is_ok and self.failure or error(raised, 0)
 end
 
@@ -288,7 +289,7 @@ function reload.retry(file)
   end
   local dependents = core.list_keys(file.dependents)
   calls.hold(manager, function()
-    local self = new_reload({ file }, "mount")
+    local self = new_reload(manager, { file }, "mount")
     self.batch[1] = file
     File.set_stale(file, self.remake)
     core.protect(loading.ensure, file)
