@@ -29,6 +29,8 @@ local types = {}
 ---@field encoding? string Of a CSV or TSV file, such as `"gbk"`.
 ---@field delimiter? string The character between its cells.
 ---@field decimal? "."|"," Its decimal mark.
+---@field columns? table<string, string|table> What each column of a sheet holds.
+---@field sheets? table<string, table> The options of single sheets of a workbook.
 
 ---@alias resource.Syntax
 ---| "binary"
@@ -86,6 +88,8 @@ local RULES = {
   encoding = arguments.STRING,
   delimiter = arguments.STRING,
   decimal = arguments.STRING,
+  columns = arguments.TABLE,
+  sheets = arguments.TABLE,
 }
 
 ---@type resource.Type
@@ -120,6 +124,9 @@ function types.register(manager, suffix, given)
     arguments.check(caller, "the type of column " .. errors.show(column), kind, COLUMN_TYPE)
   end
   spec.key = type(spec.key) == "string" and { spec.key } or spec.key and arguments.entries(spec.key)
+  for _, field in ipairs({ "columns", "sheets" }) do
+    spec[field] = spec[field] and require("resource.tables").copy(spec[field])
+  end
   local options, cause = core.read_options(spec)
   spec.options = options or errors.raise("%s: %s", caller, cause)
   if type(spec.placeholder) == "string" then
