@@ -74,21 +74,24 @@ function arguments.one_of(choices)
   return rule
 end
 
+---What to say of a value that `rule` does not accept.
+---@param name string
+---@param value any
+---@param rule resource.Rule
+---@return string
+function arguments.refusal(name, value, rule)
+  local shown = is_proxy(value) and "the proxy " .. tostring(value) or errors.show(value)
+  local hint = rule.choices and errors.suggest(value, rule.choices) or ""
+  return ("%s must be %s, not %s%s"):format(name, rule.expected, shown, hint)
+end
+
 ---@param caller string The function's name.
 ---@param name string The argument's name.
 ---@param value any
 ---@param rule resource.Rule
 function arguments.check(caller, name, value, rule)
   if not rule.accepts(value) then
-    local hint = rule.choices and errors.suggest(value, rule.choices) or ""
-    errors.raise(
-      "%s: %s must be %s, not %s%s",
-      caller,
-      name,
-      rule.expected,
-      is_proxy(value) and "the proxy " .. tostring(value) or errors.show(value),
-      hint
-    )
+    errors.raise("%s: %s", caller, arguments.refusal(name, value, rule))
   end
 end
 

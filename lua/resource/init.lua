@@ -108,7 +108,7 @@ local function new(settings)
   ---Moves every snapshot on and reloads what changed, or changes nothing and says why.
   ---@return string[]? names, string? message
   function resource.refresh()
-    return require("resource.refresh")(manager)
+    return require("resource.refresh").run(manager)
   end
 
   ---The sorted names of all files below `dir`, over all mounts.
@@ -118,11 +118,11 @@ local function new(settings)
     return mounts.list(manager, dir)
   end
 
-  ---Says how files whose names end in `.suffix` are read and made ready for use.
-  ---@param suffix string
+  ---Says how files are read and made ready for use. It outranks the project file.
+  ---@param pattern string A suffix such as `"png"`, a whole name, or a glob.
   ---@param spec resource.TypeSpec
-  function resource.register(suffix, spec)
-    types.register(manager, suffix, spec)
+  function resource.register(pattern, spec)
+    types.register(manager, pattern, spec)
     calls.change(manager, loading.restart_all)
   end
 
@@ -158,7 +158,9 @@ local function new(settings)
   ---@return true?, string? message
   function resource.reload(x)
     local asked = files_behind(files.list_of(manager, "reload", x))
-    local is_reloaded, message = require("resource.reload").ask(manager, asked)
+    local reload = mounts.edits_for(manager, asked) and require("resource.refresh").reload
+      or require("resource.reload").ask
+    local is_reloaded, message = reload(manager, asked)
     if not is_reloaded then
       return nil, message
     end

@@ -75,6 +75,7 @@ local RULES = {
 ---@field host resource.Host `mounts`
 ---@field mounts resource.Mounted[] `mounts`
 ---@field last_mount integer `mounts`
+---@field current_folder? resource.Mounted[] `mounts`. What stands in while nothing is mounted.
 ---@field files table<string, resource.File> `files`. Weak.
 ---@field active table<resource.File, true> `file`. Those that are not unloaded.
 ---@field queued table<integer, resource.File> `file`. By ticket.
@@ -148,7 +149,6 @@ function managers.new(options)
     events = events.new(),
     recorder = recording.new(),
     usages = usage.new(),
-    types = types.new({}),
     mounts = {},
     last_mount = 0,
     files = setmetatable({}, { __mode = "v" }),
@@ -162,6 +162,9 @@ function managers.new(options)
     last_collection = { now = 0 },
   }
   manager.host = mounts.new_host(manager)
+  manager.types = types.new(function()
+    return mounts.projects(mounts.in_effect(manager))
+  end)
   managers.configure(manager, "new", options)
   return manager
 end

@@ -7,6 +7,7 @@ local errors = require "resource.errors"
 local loading = require "resource.loading"
 local proxies = require "resource.proxies"
 local recording = require "resource.recording"
+local types = require "resource.types"
 
 local mounts = {}
 
@@ -28,6 +29,19 @@ local mounts = {}
 ---@field id integer
 ---@field mount resource.Mount
 ---@field is_snapshot? boolean
+---@field top resource.Top
+
+---What was found of a project file at the top of a mount.
+---@class resource.Top
+---@field io resource.Io Reads that mount alone.
+---@field host resource.Host
+---@field name string
+---@field origin? resource.Origin If there is a file of that name.
+---@field project? resource.Project If it is a project file.
+
+---@alias resource.MountChanges table<resource.Mounted, { mount: resource.Mount, top: resource.Top }>
+
+mounts.PROJECT_FILE = "resource.toml"
 
 local RULES = { root = arguments.STRING, at = arguments.STRING, snapshot = arguments.BOOLEAN }
 
@@ -40,11 +54,12 @@ local RESULT_TYPES = { read = "string", mtime = "number", list = "table" }
 
 ---The function through which the native half calls table mounts.
 ---@param manager resource.Manager
+---@param list? resource.Mounted[] The manager's when absent.
 ---@return resource.Host
-function mounts.new_host(manager)
+function mounts.new_host(manager, list)
   return function(operation, id, name)
     local source, result
-    for _, mounted in ipairs(manager.mounts) do
+    for _, mounted in ipairs(list or manager.mounts) do
       source = mounted.id == id and mounted.source or source
     end
     if source and source[operation] then
@@ -86,23 +101,149 @@ function mounts.new_io(list)
   return set_mounts(core.new_io(), list)
 end
 
+---Looks for a project file. Its reader is only loaded if there is one.
+---@param manager resource.Manager
+---@param mounted resource.Mounted
+---@param mount resource.Mount Its own, or a newer snapshot.
+---@return resource.Top
+function mounts.read_top(manager, mounted, mount)
+  local top = {
+    io = mounts.new_io({ { mount = mount } }),
+    host = mounts.new_host(manager, { mounted }),
+    name = core.parse_path(mounted.at:gsub("[^/]$", "%0/") .. mounts.PROJECT_FILE),
+  }
+  if core.digest_file(top.io, top.host, top.name) then
+    top.origin, top.project = require("resource.project").read(top, mounted)
+  end
+  return top
+end
+
+---The mounts, or else the current folder.
+---@param manager resource.Manager
+---@return resource.Mounted[]
+function mounts.in_effect(manager)
+  if not (manager.mounts[1] or manager.current_folder) then
+    local mounted = { source = "", root = "", at = "" }
+    mounted.top = mounts.read_top(manager, mounted, mounted.mount)
+    manager.current_folder = { mounted }
+  end
+  return manager.mounts[1] and manager.mounts or manager.current_folder --[[@as table]]
+end
+
+---@param list resource.Mounted[]
+---@return resource.Project[]
+function mounts.projects(list)
+  local projects = {}
+  for _, mounted in ipairs(list) do
+    projects[#projects + 1] = mounted.top.project
+  end
+  return projects
+end
+
+---The types that files would have if the mounts were `list`.
+---@param manager resource.Manager
+---@param list resource.Mounted[]
+---@return resource.Types
+function mounts.types(manager, list)
+  return types.new(function()
+    return mounts.projects(list)
+  end, manager.types.registry)
+end
+
+---@param name string
+---@return boolean
+function mounts.is_project_name(name)
+  return name:match("[^/]*$") == mounts.PROJECT_FILE
+end
+
+---The project files that have been edited, added or removed, as they are now.
+---@param manager resource.Manager
+---@param scope "all"|"polled"|"known" # `"polled"` spares table mounts a read, and `"known"` looks
+---for no new file.
+---@return resource.MountChanges?
+function mounts.edited_projects(manager, scope)
+  local changes
+  for _, mounted in ipairs(mounts.in_effect(manager)) do
+    local top = mounted.top
+    local may_look = scope == "all" or scope == "polled" and type(mounted.source) == "string"
+    if
+      top.origin and top.io:has_changed(top.host, top.origin, scope == "polled")
+      or not top.origin and may_look and core.digest_file(top.io, top.host, top.name)
+    then
+      changes = changes or {}
+      changes[mounted] =
+        { mount = mounted.mount, top = mounts.read_top(manager, mounted, mounted.mount) }
+    end
+  end
+  return changes
+end
+
+---The edits that a `reload` of these files takes up.
+---@param manager resource.Manager
+---@param asked resource.File[]
+---@return resource.MountChanges?
+function mounts.edits_for(manager, asked)
+  local is_named = false
+  for _, file in ipairs(asked) do
+    is_named = is_named or mounts.is_project_name(file.name)
+  end
+  return mounts.edited_projects(manager, is_named and "all" or "known")
+end
+
+---The further files that a load read, by its origin: those that a script required.
+---@type table<resource.Origin, resource.Origin[]>
+local further_origins = setmetatable({}, { __mode = "k" })
+
+---@param origin resource.Origin
+---@param further resource.Origin
+function mounts.extend_origin(origin, further)
+  further_origins[origin] = further_origins[origin] or {}
+  table.insert(further_origins[origin], further)
+end
+
+---@param origin resource.Origin
+---@return string[]
+function mounts.names_read(origin)
+  local names = origin:names()
+  for _, further in ipairs(further_origins[origin] or {}) do
+    names[#names + 1] = further:names()[1]
+  end
+  return names
+end
+
+---Whether loading again could read something else.
+---@param manager resource.Manager
+---@param origin resource.Origin
+---@param is_polling boolean
+---@return boolean
+function mounts.has_changed(manager, origin, is_polling)
+  local further = further_origins[origin]
+  for position = 1, further and #further or 0 do
+    if manager.io:has_changed(manager.host, further[position], is_polling) then
+      return true
+    end
+  end
+  return manager.io:has_changed(manager.host, origin, is_polling)
+end
+
 ---@param names string[]?
 ---@return string
 local function digest_listing(names)
   return table.concat(names or {}, "\0")
 end
 
----Whether the file, or a folder that its loader listed, is not what `version` was made from.
----@param manager resource.Manager
----@param version resource.Version
+---Whether the file, its rules, or a folder that its loader listed, is not what its version was
+---made from.
+---@param file resource.File
 ---@return boolean
-function mounts.is_outdated(manager, version)
+function mounts.is_outdated(file)
+  local manager, version = file.manager, file.version --[[@as resource.Version]]
   for dir, listing in next, version.folders or {} do
     if listing ~= digest_listing((manager.io:list(manager.host, dir))) then
       return true
     end
   end
-  return manager.io:has_changed(manager.host, version.origin, false)
+  return types.has_new_rules(file) or mounts.has_changed(manager, version.origin, false)
 end
 
 ---Reloads the files that now come from elsewhere.
@@ -112,10 +253,7 @@ local function catch_up(manager, only)
   loading.restart_all(manager)
   local changed = {}
   for _, file in ipairs(only and { only } or core.list_keys(manager.active)) do
-    if
-      file.state == "failed" and not only
-      or file.data and mounts.is_outdated(manager, file.version)
-    then
+    if file.state == "failed" and not only or file.data and mounts.is_outdated(file) then
       changed[#changed + 1] = file
     end
   end
@@ -124,14 +262,17 @@ local function catch_up(manager, only)
   end
 end
 
----Swaps the mounts' snapshots with those given, so a second call undoes it. Reloads nothing.
+---Swaps the mounts' snapshots and project files with those given, so a second call undoes it.
+---Reloads nothing.
 ---@param manager resource.Manager
----@param snapshots resource.Snapshots
-function mounts.exchange(manager, snapshots)
-  for _, mounted in ipairs(core.list_keys(snapshots)) do
-    mounted.mount, snapshots[mounted] = snapshots[mounted], mounted.mount
+---@param changes resource.MountChanges
+function mounts.exchange(manager, changes)
+  for mounted, other in next, changes do
+    mounted.mount, other.mount = other.mount, mounted.mount
+    mounted.top, other.top = other.top, mounted.top
   end
   set_mounts(manager.io, manager.mounts)
+  types.forget(manager)
   loading.restart_all(manager)
 end
 
@@ -142,7 +283,8 @@ function mounts.apply(manager, list)
   local is_nested = calls.is_nested(manager)
   calls.run(manager, function()
     set_mounts(manager.io, list)
-    manager.mounts = list
+    manager.mounts, manager.current_folder = list, nil
+    types.forget(manager)
     if is_nested then
       return calls.put_off(manager, catch_up)
     end
@@ -212,7 +354,7 @@ function mounts.open(manager, source, options)
   if not mount then
     errors.raise("mount: %s", cause)
   end
-  return {
+  local mounted = {
     source = source,
     root = root,
     at = at,
@@ -220,6 +362,8 @@ function mounts.open(manager, source, options)
     mount = mount,
     is_snapshot = is_snapshot,
   }
+  mounted.top = mounts.read_top(manager, mounted, mount)
+  return mounted
 end
 
 ---@param manager resource.Manager
@@ -227,6 +371,10 @@ end
 ---@param options? resource.MountOptions
 function mounts.mount(manager, source, options)
   local mounted = mounts.open(manager, source, options)
+  local project = mounted.top.project
+  if project and project.mistakes[1] then
+    errors.raise("mount: %s", table.concat(project.mistakes, "\n"))
+  end
   local list = without(manager, function(other)
     return other.source == source and other.root == mounted.root and other.at == mounted.at
   end)

@@ -194,7 +194,7 @@ local function remake_all(self, asked)
   local ready, made = {}, {}
   for _, file in ipairs(batch) do
     local spec = types.of(file)
-    if not (spec.build or spec.load or spec.make) then
+    if not (spec.build or spec.load or spec.make or spec.evaluate) then
       ready[#ready + 1], made[file] = file, make(self, file)
     end
   end

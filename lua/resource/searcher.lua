@@ -4,8 +4,8 @@ local access = require "resource.access"
 local calls = require "resource.calls"
 local core = require "resource.native"
 local files = require "resource.files"
+local globs = require "resource.globs"
 local loading = require "resource.loading"
-local selection = require "resource.tools.selection"
 local types = require "resource.types"
 local versions = require "resource.versions"
 
@@ -35,14 +35,14 @@ local function load_if_data(file)
 end
 
 ---@param manager resource.Manager
----@param globs string[] Of files' names, or of modules' if they have a dot and look like no file's.
-return function(manager, globs)
+---@param wanted string[] Of files' names, or of modules' if they have a dot and look like no file's.
+return function(manager, wanted)
   local of_files, of_modules = {}, {}
-  for _, glob in ipairs(globs) do
+  for _, glob in ipairs(wanted) do
     local is_of_module = glob:find(".", 1, true) and not (glob:find("/") or glob:find("%.lua$"))
     table.insert(is_of_module and of_modules or of_files, glob)
   end
-  local has_file, has_module = selection.matcher(of_files), selection.matcher(of_modules)
+  local has_file, has_module = globs.matcher(of_files), globs.matcher(of_modules)
   -- After `package.preload`, and before the searcher that would run the file.
   table.insert(searchers, 2, function(module)
     local stem, refusal = module:gsub("%.", "/"), nil

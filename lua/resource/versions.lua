@@ -91,6 +91,9 @@ end
 local function read(file, version, fetch)
   local origin, store, message = fetch(file)
   version.origin = origin
+  if message and origin:is_found() and types.syntax_of(version.spec, file.name) == "lua" then
+    message = message .. types.SCRIPT_HINT
+  end
   return set_store(file, version, store, message)
 end
 
@@ -105,6 +108,19 @@ local function expect_tree(result, cause)
   end
 end
 
+---@param file resource.File
+---@param version resource.Version
+---@param built any
+---@param cause any
+local function accept_built(file, version, built, cause)
+  expect_tree(built, cause)
+  if proxies.is_proxy(built) then
+    error("must return a plain table, not a proxy", 0)
+  end
+  -- Stored as `pack` would store it, so that packed and loose files behave alike.
+  set_store(file, version, core.store(built, require("resource.expand").to_reference))
+end
+
 ---What becomes of the results of each hook.
 ---@type table<string, fun(file: resource.File, version: resource.Version, result: any, cause: any)>
 local ACCEPT = {
@@ -112,14 +128,8 @@ local ACCEPT = {
     core.release(version.data)
     version.data, version.bytes = data, 0
   end,
-  build = function(file, version, built, cause)
-    expect_tree(built, cause)
-    if proxies.is_proxy(built) then
-      error("must return a plain table, not a proxy", 0)
-    end
-    -- Stored as `pack` would store it, so that packed and loose files behave alike.
-    set_store(file, version, core.store(built, require("resource.expand").to_reference))
-  end,
+  evaluate = accept_built,
+  build = accept_built,
   load = function(_, version, loaded, cause)
     expect_tree(loaded, cause)
     local store = version.data
@@ -141,8 +151,11 @@ local ACCEPT = {
 ---@param hook string
 ---@return boolean is_ok, any raised, string? hook The hook, if the fault is its own.
 local function run_hook(file, version, hook)
-  local input, name = hook == "make" and file or version.data, nil
-  if hook == "build" or hook == "load" then
+  local is_own = hook == "make" or hook == "evaluate"
+  local input, name = version.data, nil ---@type any, any
+  if is_own then
+    input, name = file, version
+  elseif hook == "build" or hook == "load" then
     local is_copied, tree = core.protect(versions.copy, file, version.data)
     if not is_copied then
       return false, tree
@@ -159,7 +172,7 @@ local function run_hook(file, version, hook)
   if is_ok then
     is_ok, result = core.protect(ACCEPT[hook], file, version, result, cause)
   end
-  return is_ok, result, hook ~= "make" and hook or nil
+  return is_ok, result, not is_own and hook or nil
 end
 
 ---@param file resource.File
@@ -174,7 +187,8 @@ local function set_dependencies(file, version, reads)
   end
 end
 
-local HOOKS = { "make", "build", "load", "size" }
+local HOOKS = { "make", "evaluate", "build", "load", "size" }
+local IS_RUN_BY_PACK = { evaluate = true, build = true }
 
 ---Makes a version, without putting it in place. A failure is a version too.
 ---@param file resource.File
@@ -191,7 +205,7 @@ function versions.make(file, fetch, spec)
   local is_built, has_hooks, failed_hook = result, false, nil
   for position = 1, #HOOKS do
     local hook = HOOKS[position]
-    if is_ok and spec[hook] and not (hook == "build" and is_built) then
+    if is_ok and spec[hook] and not (is_built and IS_RUN_BY_PACK[hook]) then
       if not has_hooks then
         has_hooks, is_ok, result = true, core.protect(recording.begin, manager, reads)
       end

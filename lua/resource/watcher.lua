@@ -3,6 +3,7 @@
 local calls = require "resource.calls"
 local core = require "resource.native"
 local loading = require "resource.loading"
+local mounts = require "resource.mounts"
 local reload = require "resource.reload"
 
 local watcher = {}
@@ -32,12 +33,16 @@ end
 function watcher.run(manager, deadline)
   local self = manager.watcher --[[@as resource.Watcher]]
   if not self.round[1] then
+    local edited = mounts.edited_projects(manager, "polled")
+    if edited then
+      require("resource.project.edits").follow(manager, edited)
+    end
     self.round = core.list_keys(manager.active)
   end
   for _ = 1, math.min(#self.round, POLLS_PER_UPDATE) do
     local file = table.remove(self.round)
     local origin = file.version and reload.last_origin(file.version)
-    if origin and manager.io:has_changed(manager.host, origin, true) then
+    if origin and mounts.has_changed(manager, origin, true) then
       reload.run(manager, { file }, "watcher")
       calls.deliver(manager)
       if manager.watcher ~= self or core.now() >= deadline + GRACE then

@@ -12,6 +12,7 @@ mod live;
 mod names;
 mod options;
 mod pack;
+mod project;
 mod proxy;
 mod raw;
 mod resident;
@@ -30,6 +31,7 @@ fn core(lua: &Lua) -> mlua::Result<Table> {
     io::add_functions(lua, &core)?;
     inspect::add_functions(lua, &core)?;
     pack::add_functions(lua, &core)?;
+    project::add_functions(lua, &core)?;
     system::add_functions(lua, &core)?;
     let functions = [data::FUNCTIONS, live::FUNCTIONS, proxy::FUNCTIONS, entry::FUNCTIONS];
     raw::add_functions(lua, &core, &functions, proxy::MISS)?;

@@ -11,6 +11,7 @@ local files = require "resource.files"
 local limits = require "resource.prefab.limits"
 local loading = require "resource.loading"
 local managers = require "resource.manager"
+local globs = require "resource.globs"
 local mounts = require "resource.mounts"
 local proxies = require "resource.proxies"
 local resolver = require "resource.prefab.resolver"
@@ -262,7 +263,7 @@ end
 function check.run(manager, options)
   options = arguments.options("check", options, RULES)
   calls.refuse_nested(manager, "check")
-  local findings = check.mounts(manager, selection.matcher(options.exclude))
+  local findings = check.mounts(manager, globs.matcher(options.exclude))
   if findings[1] then
     return nil, table.concat(findings, "\n"), findings
   end

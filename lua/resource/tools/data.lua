@@ -12,6 +12,18 @@ local versions = require "resource.versions"
 
 local data = {}
 
+local RUNTIME_FIELDS = { "load", "unload", "size", "in_use", "mode", "placeholder", "reads" }
+
+---@param spec resource.Type
+---@return resource.Type
+local function without_runtime_hooks(spec)
+  local bare = arguments.entries(spec)
+  for _, field in ipairs(RUNTIME_FIELDS) do
+    bare[field] = nil
+  end
+  return bare
+end
+
 ---A version of the file that is not put in place. The caller releases its data, if it has one.
 ---It is made in the game's own manager, so that `build` reads other files as it does in the game.
 ---@param manager resource.Manager
@@ -20,8 +32,7 @@ local data = {}
 ---@return resource.Version, resource.File
 function data.make(manager, name, fetch)
   local file = core.file_of(errors.check(files.find(manager, name)))
-  local spec = types.of(file)
-  local as_data = { options = spec.options, build = spec.build, null = spec.null }
+  local as_data = without_runtime_hooks(types.of(file))
   return calls.run(manager, versions.make, file, fetch or versions.read_now, as_data), file
 end
 
@@ -33,7 +44,8 @@ local function built_tree(manager, name)
   if not version.data then
     -- The caller's manager adds the same start again.
     local start, message = name .. ": build: ", version.message --[[@as string]]
-    error(message:sub(1, #start) == start and message:sub(#start + 1) or message, 0)
+    local is_repeated = message:sub(1, #start) == start and not version.spec.evaluate
+    error(is_repeated and message:sub(#start + 1) or message, 0)
   end
   local tree = versions.copy(file, version.data)
   core.release(version.data)
@@ -51,11 +63,16 @@ function data.manager(manager, list)
   local function build(_, name)
     return mounts.during(manager, list, built_tree, manager, name)
   end
-  local by_suffix = {}
-  for suffix, spec in next, manager.types.by_suffix do
-    by_suffix[suffix] = { options = spec.options, null = spec.null, build = spec.build and build }
+  local function evaluate(file)
+    return build(nil, file.name)
   end
-  bare.types = types.new(by_suffix)
+  local registry = { specs = {}, globs = manager.types.registry.globs }
+  for key, spec in next, manager.types.registry.specs do
+    local own = without_runtime_hooks(spec)
+    own.evaluate, own.build = own.evaluate and evaluate, not own.evaluate and own.build and build or nil
+    registry.specs[key] = own
+  end
+  bare.types = types.new(bare.types.find_projects, registry)
   mounts.apply(bare, list)
   return bare
 end

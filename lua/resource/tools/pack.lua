@@ -6,6 +6,7 @@ local calls = require "resource.calls"
 local core = require "resource.native"
 local data = require "resource.tools.data"
 local errors = require "resource.errors"
+local globs = require "resource.globs"
 local mounts = require "resource.mounts"
 local places = require "resource.tools.places"
 local recipes = require "resource.tools.recipes"
@@ -107,7 +108,7 @@ end
 ---@param options resource.PackOptions
 ---@param is_one_file boolean
 local function choose_ways(plan, manager, options, is_one_file)
-  local is_excluded, is_copied = selection.matcher(options.exclude), selection.matcher(options.copy)
+  local is_excluded, is_copied = globs.matcher(options.exclude), globs.matcher(options.copy)
   local salt, is_script = recipes.of_files(options.inputs), {}
   for _, input in ipairs(options.inputs or {}) do
     is_script[places.below(places.resolve(input).path, plan.top) or ""] = true
@@ -116,7 +117,7 @@ local function choose_ways(plan, manager, options, is_one_file)
   local is_to_binary = plan.kind == "file" and places.syntax_of(plan.target) == "binary"
   local ways = setmetatable({}, {
     __index = function(ways, spec)
-      local action = spec.build and spec.syntax ~= "none" and "build"
+      local action = (spec.build or spec.evaluate) and spec.syntax ~= "none" and "build"
         or is_to_binary and "encode"
         or "convert"
       local recipe = salt .. recipes.of_type(manager, spec, false)
@@ -124,13 +125,13 @@ local function choose_ways(plan, manager, options, is_one_file)
       return ways[spec]
     end,
   })
-  local names = {}
+  local names, known = {}, mounts.types(manager, plan.mounts)
   for _, name in ipairs(plan.names) do
     local is_own = plan.own_name and places.below(name, plan.own_name)
     local is_as_it_is = is_copied(name) or is_script[name]
     local is_hidden = selection.is_hidden(name) and not is_as_it_is
     if is_one_file or not (is_own or is_hidden or is_excluded(name)) then
-      local way = is_as_it_is and copy or ways[types.of_name(manager, name)]
+      local way = is_as_it_is and copy or ways[types.find(known, name)]
       names[#names + 1], plan.ways[#names + 1] = name, way
       plan.has_builds = plan.has_builds or way.action == "build"
     end

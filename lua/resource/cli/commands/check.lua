@@ -1,8 +1,8 @@
 local check = require "resource.tools.check"
+local globs = require "resource.globs"
 local mounts = require "resource.mounts"
 local output = require "resource.cli.output"
 local places = require "resource.tools.places"
-local selection = require "resource.tools.selection"
 
 ---@param manager resource.Manager
 ---@param source? string
@@ -18,7 +18,7 @@ local function find_faults(manager, source, options)
     end
     mounts.apply(manager, places.on_top(manager, mounted))
   end
-  local is_excluded, is_script = selection.matcher(options.exclude), {}
+  local is_excluded, is_script = globs.matcher(options.exclude), {}
   for _, input in ipairs(options.inputs) do
     is_script[places.name_in_mounts(manager, places.resolve(input)) or ""] = true
   end
