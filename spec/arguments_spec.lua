@@ -51,7 +51,7 @@ describe("a function", function()
   end)
 
   it("refuses a type that no file could have", function()
-    for _, suffix in ipairs({ "*.png", "png." }) do
+    for _, suffix in ipairs({ "c:png", "png." }) do
       mentions(error_of(resource.register, suffix, {}), 'such as "png"')
     end
   end)

@@ -46,6 +46,16 @@ describe("pack", function()
         return box.run("pack --require types.lua in " .. target, status)
       end
 
+      it("warns of a glob that matches no file", function()
+        box.write_all({ ["few/maps/a.json"] = "[1]" })
+        mentions(
+          box.run "pack few few.zip --copy '!maps/**' --exclude 'Maps' --only maps",
+          'warning: copy "!maps/**" matches no file; a glob cannot be negated',
+          'warning: exclude "Maps" matches no file; it would match maps/a.json in another letter case'
+        )
+        assert.is_nil(box.run("pack few few.zip --only maps"):find "warning")
+      end)
+
       it("gives the game what the source gives, under the same names", function()
         box.run("pack in " .. target)
         local game = mounted(target)

@@ -6,6 +6,7 @@ local errors = require "resource.errors"
 local expand = require "resource.expand"
 local files = require "resource.files"
 local proxies = require "resource.proxies"
+local types = require "resource.types"
 
 local codec = {}
 
@@ -112,7 +113,7 @@ function codec.decode(manager, bytes, syntax, options)
   options = arguments.options("decode", type(options) == "table" and options or nil, DECODE_RULES)
   local store, cause = core.parse(bytes, syntax, options.markers)
   if not store then
-    errors.raise("decode: %s", cause)
+    errors.raise("decode: %s%s", cause, syntax == "lua" and types.SCRIPT_HINT or "")
   end
   if manager.config.null == "drop" then
     core.drop_nulls(store)

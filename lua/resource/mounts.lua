@@ -39,7 +39,8 @@ local mounts = {}
 ---@field origin? resource.Origin If there is a file of that name.
 ---@field project? resource.Project If it is a project file.
 
----@alias resource.MountChanges table<resource.Mounted, { mount: resource.Mount, top: resource.Top }>
+---@alias resource.MountChange { mount: resource.Mount, top: resource.Top }
+---@alias resource.MountChanges table<resource.Mounted, resource.MountChange>
 
 mounts.PROJECT_FILE = "resource.toml"
 

@@ -78,7 +78,8 @@ local function require_file(self, module)
   for _, name in ipairs({ stem .. ".lua", stem .. "/init.lua" }) do
     local known = self.modules[name]
     if known then
-      return known.value == nil and errors.raise("%s is required while it runs", name) or known.value
+      return known.value == nil and errors.raise("%s is required while it runs", name)
+        or known.value
     end
     local tree, message, is_found = read(self, name)
     if tree then

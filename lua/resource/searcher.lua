@@ -35,7 +35,7 @@ local function load_if_data(file)
 end
 
 ---@param manager resource.Manager
----@param wanted string[] Of files' names, or of modules' if they have a dot and look like no file's.
+---@param wanted string[] Globs of files, or of modules if they have a dot and look like no file's.
 return function(manager, wanted)
   local of_files, of_modules = {}, {}
   for _, glob in ipairs(wanted) do

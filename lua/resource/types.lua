@@ -121,7 +121,7 @@ end
 local UNREGISTERED = { options = assert(core.read_options({})) }
 
 ---Ends the message for Lua source that does not read as data.
-types.SCRIPT_HINT = '; to have Lua run it, register it with syntax = "script"'
+types.SCRIPT_HINT = '; to have Lua run a file, register it with syntax = "script"'
 
 types.RAW = assert(core.read_options({ syntax = "raw" }))
 
@@ -214,7 +214,8 @@ function types.register(manager, pattern, given)
   arguments.check("register", "the type", pattern, arguments.STRING)
   local caller = "register " .. errors.show(pattern)
   if not pattern:find("^[^\\:]*[^\\:.]$") or pattern:find("^%.%.") then
-    errors.raise('%s: a type is a suffix such as "png", a whole name, or a glob', caller)
+    local message = '%s: a type is the end of a file\'s name, such as "png", a whole name or a glob'
+    errors.raise(message, caller)
   end
   local spec = checked_spec(caller, given)
   if type(spec.placeholder) == "string" then

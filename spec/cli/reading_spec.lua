@@ -41,6 +41,24 @@ describe("the command", function()
       assert.same({ hp = 90, name = "Orc" }, dump "game/units/chief.prefab:stats --resolve")
     end)
 
+    it("asks for the mount if a link could count from two folders", function()
+      box.write_all({
+        ["game/base.prefab"] = '{ "hp": 1, "mp": 1 }',
+        ["game/mobs/base.prefab"] = '{ "hp": 2, "mp": 2 }',
+        ["game/mobs/orc.prefab"] = '{ "$prefab": "base.prefab", "mp": 5 }',
+        ["game/mobs/elf.prefab"] = '{ "$prefab": "./base.prefab" }',
+        ["game/mobs/imp.json"] = '{ "own": [7], "to": { "$ref": "base.prefab" } }',
+      })
+      local output = box.run("dump game/mobs/orc.prefab --resolve", 1)
+      mentions(output, "base.prefab, which is both in game/mobs and in game;", "--mount")
+      mentions(box.run("dump game/mobs/imp.json:to.hp", 1), "--mount")
+      assert.equal(7, dump "game/mobs/imp.json:own.1")
+      assert.equal(1, dump "game/mobs/orc.prefab:hp --resolve --mount game")
+      assert.equal(2, dump "game/mobs/elf.prefab:hp --resolve")
+      box.write("game/resource.toml", "project = 1")
+      assert.equal(1, dump "game/mobs/orc.prefab:hp --resolve")
+    end)
+
     it("reads inside a zip, and by name in a mount", function()
       box.run "pack game game.zip"
       mentions(box.run("dump game.zip", 1), "name a file in it")
@@ -125,6 +143,19 @@ describe("the command", function()
       assert.equal("007", dump "game/x.prefab:code --resolve")
       local output = box.run(start .. "id=9007199254740993", sandbox.HAS_INTEGERS and 0 or 1)
       mentions(sandbox.HAS_INTEGERS and box.read "game/x.prefab" or output, " 9007199254740993")
+    end)
+
+    it("says which of the old variant's overrides it drops", function()
+      local start = "prefab game/units/orc.prefab game/boss.prefab "
+      box.run(
+        start .. "stats.hp=90 stats.name=Boss weapon=items.csv:2 --set 'a=[1,2]' --remove tags.1"
+      )
+      mentions(
+        box.run(start .. "stats.name=Chief"),
+        "before: --set a=[1, 2] stats.hp=90 --remove tags.1 weapon=items.csv:2; ",
+        "give all the overrides again"
+      )
+      assert.is_nil(box.run(start .. "stats.name=King stats.hp=1"):find "dropped")
     end)
 
     it("replaces a variant, but any other file only when forced", function()

@@ -5,6 +5,7 @@ local core = require "resource.native"
 local data = require "resource.tools.data"
 local errors = require "resource.errors"
 local files = require "resource.files"
+local iteration = require "resource.iteration"
 local patch_keys = require "resource.patch.keys"
 local proxies = require "resource.proxies"
 local spelling = require "resource.prefab.spelling"
@@ -94,8 +95,10 @@ function Overrides:read(text, old)
   if is_lua and other ~= nil and not text:find("^[^{\"']*[,;]") then
     return other
   elseif is_literal then
-    local cause = text:find('^%s*{%s*[^%s"]') and other or value
-    usage.refuse("%s is neither JSON nor Lua data: %s", text, (cause:gsub("^decode: ", "")))
+    local is_like_lua = text:find('^%s*{%s*[^%s"]')
+    local _, cause =
+      core.parse(is_like_lua and "return " .. text or text, is_like_lua and "lua" or "json")
+    usage.refuse("%s is neither JSON nor Lua data: %s", text, cause or value)
   elseif type(old) == "number" or type(old) == "boolean" then
     errors.raise("%s is not a %s; quote it to make it a string", errors.show(text), type(old))
   end
@@ -139,6 +142,63 @@ function Overrides:remove(path)
   local written = self:reach(keys)
   written["$remove"] = written["$remove"] or {}
   table.insert(written["$remove"], keys[#keys])
+end
+
+---A value as it would be given, on one line.
+---@param value any
+---@return string
+local function spell(value)
+  if proxies.is_proxy(value) then
+    return proxies.path(value)
+  end
+  local is_written, text = data.attempt(codec.encode, value, "json")
+  return is_written and (text:gsub("\n%s*", "")) or "..."
+end
+
+---Adds to `dropped` the overrides of `old` that `new` does not give again, as the command's words.
+---@param old table
+---@param new any
+---@param trail any[]
+---@param dropped string[]
+---@param option? string The one that gives the entries of `old`.
+local function list_dropped(old, new, trail, dropped, option)
+  new = proxies.is_plain(new) and new or {}
+  local function add(key, value)
+    trail[#trail + 1] = key
+    local text = value ~= nil and "=" .. spell(value) or ""
+    dropped[#dropped + 1] = (option or "") .. core.format_path(nil, trail) .. text
+    trail[#trail] = nil
+  end
+  local is_given = {}
+  for key, value in next, new do
+    is_given[tostring(option == "--remove " and value or key)] = true
+  end
+  for _, key in ipairs(iteration.keys(old)) do
+    local value = old[key]
+    if option == "--remove " then
+      if not is_given[tostring(value)] then
+        add(value)
+      end
+    elseif not option and (key == "$set" or key == "$remove") and proxies.is_plain(value) then
+      list_dropped(value, new[key], trail, dropped, "--" .. key:sub(2) .. " ")
+    elseif not option and proxies.is_plain(value) and value[1] == nil and not value["$prefab"] then
+      trail[#trail + 1] = key
+      list_dropped(value, new[key], trail, dropped)
+      trail[#trail] = nil
+    elseif not is_given[tostring(key)] then
+      add(key, value)
+    end
+  end
+end
+
+---The words for the overrides of the variant `old` that the variant `new` lacks.
+---@param old table
+---@param new table
+---@return string[]
+function Overrides.dropped(old, new)
+  local dropped = {}
+  list_dropped(old, new, {}, dropped)
+  return dropped
 end
 
 return Overrides

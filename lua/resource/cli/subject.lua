@@ -61,9 +61,20 @@ function subject.open(manager, argument, reach)
     errors.raise("%s: is a zip; name a file in it, as in %s/items.json", place.given, place.given)
   end
   local found = places.find_file(manager, place, reach or keys == "" and 0 or 1)
+  local mistake = places.mistakes(found.mounts)[1]
+  if mistake then
+    errors.raise(mistake)
+  end
   local bare = data.manager(manager, found.mounts)
   local path = keys == "" and found.name or found.name .. ":" .. keys
-  return errors.check(files.find(bare, path)), bare, found
+  local proxy = errors.check(files.find(bare, path))
+  if found.doubt then
+    local _, target = access.follow(core.locate, proxy, access.demand)
+    if reach or core.file_of(target) ~= core.file_of(proxy) then
+      errors.raise(found.doubt)
+    end
+  end
+  return proxy, bare, found
 end
 
 ---Where the value at `proxy`'s path is stored. It need not be a table.

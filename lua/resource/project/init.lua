@@ -14,7 +14,7 @@ local types = require "resource.types"
 ---@field label string What messages call the file.
 ---@field text string
 ---@field at string The start of the names that it covers.
----@field inside string What its globs have in place of that, if only a part of its folder is mounted.
+---@field inside string What its globs have in place of that, if a folder inside is mounted.
 ---@field rules resource.ProjectRule[] The weakest first.
 ---@field match fun(name: string): integer[] The positions of the rules for a name, ascending.
 ---@field pack { only: string[]?, exclude: string[]? }

@@ -12,6 +12,7 @@ local versions = require "resource.versions"
 ---@class resource.Builds
 ---@field manager resource.Manager Has the source as its top mount.
 ---@field own_name? string The target's name in the source.
+---@field options table<string, resource.ReadOptions> By name.
 ---@field digests table<string, string> By input.
 ---@field type_digests table<resource.Type, string>
 ---@field tickets table<string, integer> The files that the pool is parsing.
@@ -20,13 +21,21 @@ local Builds = {}
 Builds.__index = Builds
 
 ---@param manager resource.Manager
----@param own_name? string
+---@param plan resource.PackPlan
 ---@return resource.Builds
-function Builds.new(manager, own_name)
-  return setmetatable(
-    { manager = manager, own_name = own_name, digests = {}, type_digests = {}, tickets = {} },
-    Builds
-  )
+function Builds.new(manager, plan)
+  local options = {}
+  for position, name in ipairs(plan.names) do
+    options[name] = plan.ways[position].options
+  end
+  return setmetatable({
+    manager = manager,
+    own_name = plan.own_name,
+    options = options,
+    digests = {},
+    type_digests = {},
+    tickets = {},
+  }, Builds)
 end
 
 ---@param folder string
@@ -65,8 +74,7 @@ function Builds:prepare(names)
   local manager = self.manager
   for _, name in ipairs(names) do
     self.tickets[name] = versions.next_serial(manager)
-    local options = types.options(manager, types.of_name(manager, name))
-    manager.io:submit(self.tickets[name], 0, name, options, false)
+    manager.io:submit(self.tickets[name], 0, name, self.options[name], false)
   end
 end
 
@@ -105,12 +113,12 @@ function Builds:build(name)
     return nil, name .. ": a name cannot hold ':' or '\\'"
   end
   self.tickets[name] = nil
-  local version = data.make(manager, name, function(file)
+  local version = data.make(manager, name, function()
     local origin, store, message = manager.io:take(manager.host, ticket or 0)
     if origin then
       return origin, store, message
     end
-    return versions.read_now(file)
+    return manager.io:load(manager.host, name, self.options[name], false, false)
   end)
   if not version.data then
     return nil, version.message

@@ -69,7 +69,8 @@ function data.manager(manager, list)
   local registry = { specs = {}, globs = manager.types.registry.globs }
   for key, spec in next, manager.types.registry.specs do
     local own = without_runtime_hooks(spec)
-    own.evaluate, own.build = own.evaluate and evaluate, not own.evaluate and own.build and build or nil
+    own.evaluate, own.build =
+      own.evaluate and evaluate, not own.evaluate and own.build and build or nil
     registry.specs[key] = own
   end
   bare.types = types.new(bare.types.find_projects, registry)

@@ -6,16 +6,17 @@ local calls = require "resource.calls"
 local core = require "resource.native"
 local data = require "resource.tools.data"
 local errors = require "resource.errors"
-local globs = require "resource.globs"
 local mounts = require "resource.mounts"
 local places = require "resource.tools.places"
-local recipes = require "resource.tools.recipes"
 local selection = require "resource.tools.selection"
 local types = require "resource.types"
+local ways = require "resource.tools.ways"
 
 ---@class resource.PackOptions
 ---@field exclude? string[] Globs of files to leave out.
 ---@field copy? string[] Globs of files to store as they are, such as scripts. They may be hidden.
+---@field only? string[] Globs of the files to convert. The rest are stored as they are.
+---@field group? string Leaves out the columns that only other groups have.
 ---@field inputs? string[] Paths of the code that registers the types. A change repacks everything.
 ---@field force? boolean Makes every output again, even over files that `pack` did not make.
 ---@field progress? fun(done: integer, total: integer, name: string) Is called after each file.
@@ -24,10 +25,13 @@ local types = require "resource.types"
 ---@field packed integer Files that were made.
 ---@field unchanged integer
 ---@field removed integer Old outputs whose sources have gone.
+---@field warnings? string[] If there are any.
 
 local RULES = {
   exclude = arguments.STRINGS,
   copy = arguments.STRINGS,
+  only = arguments.STRINGS,
+  group = arguments.STRING,
   inputs = arguments.STRINGS,
   force = arguments.BOOLEAN,
   progress = arguments.FUNCTION,
@@ -42,7 +46,8 @@ local RULES = {
 ---@field target string
 ---@field own_name? string
 ---@field names string[]
----@field ways { action: string, options: resource.ReadOptions, recipe: string }[]
+---@field ways resource.PackWay[] For each name.
+---@field warnings string[]
 ---@field has_builds? boolean
 ---@field force boolean
 ---@field threads? integer
@@ -102,43 +107,6 @@ local function refuse_overlap(plan, source, target, inputs)
   end
 end
 
----Leaves in `plan.names` the files to pack, and says how.
----@param plan resource.PackPlan
----@param manager resource.Manager
----@param options resource.PackOptions
----@param is_one_file boolean
-local function choose_ways(plan, manager, options, is_one_file)
-  local is_excluded, is_copied = globs.matcher(options.exclude), globs.matcher(options.copy)
-  local salt, is_script = recipes.of_files(options.inputs), {}
-  for _, input in ipairs(options.inputs or {}) do
-    is_script[places.below(places.resolve(input).path, plan.top) or ""] = true
-  end
-  local copy = { action = "copy", options = core.read_options({}), recipe = salt }
-  local is_to_binary = plan.kind == "file" and places.syntax_of(plan.target) == "binary"
-  local ways = setmetatable({}, {
-    __index = function(ways, spec)
-      local action = (spec.build or spec.evaluate) and spec.syntax ~= "none" and "build"
-        or is_to_binary and "encode"
-        or "convert"
-      local recipe = salt .. recipes.of_type(manager, spec, false)
-      ways[spec] = { action = action, options = types.options(manager, spec), recipe = recipe }
-      return ways[spec]
-    end,
-  })
-  local names, known = {}, mounts.types(manager, plan.mounts)
-  for _, name in ipairs(plan.names) do
-    local is_own = plan.own_name and places.below(name, plan.own_name)
-    local is_as_it_is = is_copied(name) or is_script[name]
-    local is_hidden = selection.is_hidden(name) and not is_as_it_is
-    if is_one_file or not (is_own or is_hidden or is_excluded(name)) then
-      local way = is_as_it_is and copy or ways[types.find(known, name)]
-      names[#names + 1], plan.ways[#names + 1] = name, way
-      plan.has_builds = plan.has_builds or way.action == "build"
-    end
-  end
-  plan.names = names
-end
-
 ---@param manager resource.Manager
 ---@param source_path string
 ---@param target_path string
@@ -147,8 +115,9 @@ end
 local function make_plan(manager, source_path, target_path, options)
   local source, target = places.resolve(source_path), places.resolve(target_path)
   local threads = manager.config.threads or nil
-  local plan = { ways = {}, force = options.force == true, threads = threads, top = source.path }
-  local mounted = places.container(manager, source)
+  local plan =
+    { warnings = {}, force = options.force == true, threads = threads, top = source.path }
+  local mounted = places.container_with_rules(manager, source)
   if mounted then
     plan_many_files(plan, manager, mounted, target)
   else
@@ -156,7 +125,7 @@ local function make_plan(manager, source_path, target_path, options)
   end
   plan.own_name = places.below(plan.target, plan.top)
   refuse_overlap(plan, source, target, options.inputs or {})
-  choose_ways(plan, manager, options, not mounted)
+  ways.choose(plan, manager, options, mounted)
   return plan
 end
 
@@ -165,7 +134,7 @@ end
 ---@param progress? fun(done: integer, total: integer, name: string)
 ---@return resource.PackReport?, string[] problems
 local function carry_out(manager, plan, progress)
-  local builds, total, raised = Builds.new(manager, plan.own_name), #plan.names, nil
+  local builds, total, raised = Builds.new(manager, plan), #plan.names, nil
   -- The first error, which may be an interrupt, stops the run and is raised after it.
   local function guarded(work, first)
     local function finish(is_ok, ...)
@@ -211,13 +180,27 @@ return function(manager, source, target, options)
   if not is_planned then
     return nil, plan, { plan }
   end
+  local mistakes = places.mistakes(plan.mounts)
+  if mistakes[1] then
+    return nil, table.concat(mistakes, "\n"), mistakes
+  end
   local list = plan.has_builds and plan.mounts or manager.mounts
   local report, problems = mounts.during(manager, list, carry_out, manager, plan, options.progress)
   if report then
+    report.warnings = plan.warnings[1] and plan.warnings
     return report
   end
+  local known, is_listed = mounts.types(manager, plan.mounts), {}
+  for position, name in ipairs(plan.names) do
+    is_listed[name] = plan.ways[position].action ~= "build"
+  end
   for position, problem in ipairs(problems) do
-    problems[position] = selection.hint_at_script(problem, "name it in the option copy")
+    local name = problem:match("^[^:]*")
+    if is_listed[name] and types.syntax_of(types.find(known, name), name) == "lua" then
+      problems[position] = problem
+        .. types.SCRIPT_HINT
+        .. "; if it is code, name it in the option copy"
+    end
   end
   return nil, table.concat(problems, "\n"), problems
 end

@@ -53,9 +53,19 @@ function places.resolve(os_path)
 end
 
 ---@param name string
+---@param in_project? boolean
 ---@return resource.Syntax?
-function places.syntax_of(name)
-  return core.syntax_of(name:match("%.([^./]*)$") or "")
+function places.syntax_of(name, in_project)
+  return types.syntax_of({ in_project = in_project }, name)
+end
+
+---A path as messages show it: from the current folder, if it lies in that.
+---@param path string
+---@return string
+function places.shorten(path)
+  local here = core.resolve(".")
+  local short = here and places.below(path, here) or path
+  return short == "" and "." or short
 end
 
 ---@param path string
@@ -81,8 +91,8 @@ end
 ---@return resource.Mounted?
 function places.container(manager, place)
   if place.kind == "folder" or place.kind == "file" and places.is_zip_name(place.path) then
-    return mounts.open(manager, place.path)
-  elseif place.kind == "absent" or place.kind == "file" and places.syntax_of(place.path) then
+    return mounts.open(manager, places.shorten(place.path))
+  elseif place.kind == "absent" or place.kind == "file" and places.syntax_of(place.path, true) then
     return nil
   end
   local is_open, mounted = pcall(mounts.open, manager, place.found, { root = place.rest })
@@ -98,7 +108,7 @@ function places.require_container(manager, os_path)
   if place.kind == "absent" then
     refuse_absent(manager, place)
   end
-  return mounts.open(manager, place.found, { root = place.rest })
+  return mounts.open(manager, places.shorten(place.found), { root = place.rest })
 end
 
 ---The manager's mounts, with `mounted` above them all.
@@ -131,23 +141,23 @@ function places.name_in_mounts(manager, place)
   return nil
 end
 
-local RAW = assert(core.read_options({ syntax = "raw" }))
-
 -- How many files are opened to judge one guess.
 local MAX_PROBED = 200
 
----How many of the files that `name` leads to are in `list`, and whether that is all of them.
+---How many of the files that `name` leads to are in `list`, whether that is all of them, and the
+---names among them that count from the top.
 ---@param manager resource.Manager
 ---@param list resource.Mounted[]
 ---@param name string
 ---@param reach integer How many links to follow in a row.
----@return integer, boolean
+---@return integer, boolean, string[]
 local function probe(manager, list, name, reach)
-  local io = mounts.new_io(list)
+  local io, known, from_top = mounts.new_io(list), mounts.types(manager, list), {}
   local queue, hops, score, is_whole = { name }, { [name] = 0 }, 0, true
   for position, own in ipairs(queue) do
-    local is_followed = position == 1 or hops[own] < reach and places.syntax_of(own)
-    local options = is_followed and types.options(manager, types.of_name(manager, own)) or RAW
+    local spec = types.find(known, own)
+    local is_followed = position == 1 or hops[own] < reach and types.syntax_of(spec, own)
+    local options = is_followed and types.options(manager, spec) or types.RAW
     local _, store, message = io:load(manager.host, own, options, true, false)
     score = score + (store and 1 or 0)
     is_whole = is_whole and (store ~= nil or position == 1 and not message:find("$blob", 1, true))
@@ -157,11 +167,12 @@ local function probe(manager, list, name, reach)
       is_whole = is_whole and other ~= nil
       if other and not hops[other] and #queue < MAX_PROBED then
         queue[#queue + 1], hops[other] = other, hops[own] + 1
+        from_top[#from_top + 1] = core.parse_path(link, "below/" .. own) == other and other or nil
       end
     end
     core.release(store)
   end
-  return score, is_whole
+  return score, is_whole, from_top
 end
 
 ---Whether all that the file at `path` leads to would be found if names counted from `folder`.
@@ -178,35 +189,116 @@ end
 ---@field name string
 ---@field mounts resource.Mounted[] The last has the file, unless it was given by its name.
 ---@field is_guess boolean Whether the top of that mount was guessed.
+---@field doubt? string What to raise rather than follow its links, if another guess fits as well.
+
+---Iterates over a mount of each folder above `place`, nearest first, and its name in that.
+---@param manager resource.Manager
+---@param place resource.Place
+---@param ceiling? string The highest folder to try, if it is above the place.
+---@return fun(): resource.Mounted?, string
+local function folders_above(manager, place, ceiling)
+  local is_zipped = place.kind == "in_zip"
+  local folder, name = is_zipped and place.rest or place.path, nil
+  return function()
+    local parent, last = places.split(folder)
+    local may_climb = is_zipped
+      or parent:sub(-1) ~= "/" and (not ceiling or places.below(parent, ceiling) ~= nil)
+    if last == "" or name and (not may_climb or last:find(":")) then
+      return nil, ""
+    end
+    folder, name = is_zipped and parent:gsub("/$", "") or parent, places.join(last, name or "")
+    local source = places.shorten(is_zipped and place.found or folder)
+    return mounts.open(manager, source, { root = is_zipped and folder or nil }), name
+  end
+end
+
+---The mount of the nearest folder above `place` that has a project file, and its name in that.
+---@param manager resource.Manager
+---@param place resource.Place
+---@return resource.Mounted?, string
+function places.project_above(manager, place)
+  for mounted, name in folders_above(manager, place) do
+    if mounted.top.project and core.parse_path(name) == name then
+      return mounted, name
+    end
+  end
+  return nil, ""
+end
+
+---As `container`. Unless the caller names the mounts, a folder within a project has its rules.
+---@param manager resource.Manager
+---@param place resource.Place
+---@return resource.Mounted?
+function places.container_with_rules(manager, place)
+  local mounted = places.container(manager, place)
+  if mounted and not (mounted.top.project or manager.mounts[1]) and place.kind ~= "file" then
+    local above, name = places.project_above(manager, place)
+    mounted.top.project = above and above.top.project:for_folder(name)
+  end
+  return mounted
+end
+
+---The mistakes in the project files of `list`.
+---@param list resource.Mounted[]
+---@return string[]
+function places.mistakes(list)
+  local all = {}
+  for _, project in ipairs(mounts.projects(list)) do
+    for _, mistake in ipairs(project.mistakes) do
+      all[#all + 1] = mistake
+    end
+  end
+  return all
+end
+
+---The first of `names` that both mounts hold.
+---@param names string[]
+---@param one resource.Mounted
+---@param other resource.Mounted
+---@return string?
+local function held_by_both(names, one, other)
+  for _, name in ipairs(names) do
+    local is_held = core.digest_file(other.top.io, other.top.host, name)
+    if is_held and core.digest_file(one.top.io, one.top.host, name) then
+      return name
+    end
+  end
+  return nil
+end
+
+---@param mounted resource.Mounted
+---@return string
+local function path_of(mounted)
+  return places.join(mounted.source --[[@as string]], mounted.root)
+end
 
 ---Names in a file count from the top of its mount, which its path does not tell. So this takes the
 ---nearest folder above it in which the files that it names are found.
 ---@param manager resource.Manager
 ---@param place resource.Place
 ---@param reach integer
----@param ceiling? string The highest folder to try, if it is above the file.
+---@param ceiling? string
 ---@return resource.FoundFile
 local function guess_top(manager, place, reach, ceiling)
-  local is_zipped = place.kind == "in_zip"
-  local folder, name = places.split(is_zipped and place.rest or place.path)
-  local best, best_score
-  while true do
-    folder = is_zipped and folder:gsub("/$", "") or folder
-    local mounted = is_zipped and mounts.open(manager, place.found, { root = folder })
-      or mounts.open(manager, folder)
+  local best, best_score, linked
+  for mounted, name in folders_above(manager, place, ceiling) do
     local list = places.on_top(manager, mounted)
-    local score, is_whole = probe(manager, list, name, reach)
-    if not best or score > best_score or is_whole then
-      best, best_score = { name = name, mounts = list, is_guess = true }, score
+    local nearer = linked and best.mounts[#best.mounts]
+    local twice = linked and held_by_both(linked, nearer, mounted)
+    if twice and select(2, probe(manager, list, name, reach)) then
+      local message = "%s: it leads to %s, which is both in %s and in %s; "
+        .. "name the folder that the game mounts with --mount"
+      best.doubt = message:format(place.given, twice, path_of(nearer), path_of(mounted))
+      break
+    elseif not linked then
+      local score, is_whole, from_top = probe(manager, list, name, reach)
+      if not best or score > best_score or is_whole then
+        best, best_score = { name = name, mounts = list, is_guess = true }, score
+      end
+      linked = is_whole and from_top or nil
     end
-    local parent, last = places.split(folder)
-    local may_climb = is_zipped
-      or parent:sub(-1) ~= "/" and (not ceiling or places.below(parent, ceiling) ~= nil)
-    if is_whole or last == "" or not may_climb or last:find(":") then
-      return best
-    end
-    folder, name = parent, last .. "/" .. name
   end
+  return best
 end
 
 ---Finds a file by its path, or else by its name in the manager's mounts.
@@ -228,6 +320,9 @@ function places.find_file(manager, place, reach, ceiling)
     errors.raise("%s: the name of a file must be UTF-8 text without ':' or '\\'", place.given)
   end
   local name, mounted = places.name_in_mounts(manager, place)
+  if not mounted then
+    mounted, name = places.project_above(manager, place)
+  end
   if name and mounted then
     return { name = name, mounts = places.on_top(manager, mounted), is_guess = false }
   end

@@ -3,6 +3,8 @@
 local core = require "resource.native"
 local errors = require "resource.errors"
 local expand = require "resource.expand"
+local iteration = require "resource.iteration"
+local proxies = require "resource.proxies"
 
 local recipes = {}
 
@@ -43,8 +45,43 @@ local function of_code(hook)
   return core.digest(select(2, pcall(string.dump, hook)))
 end
 
-local AT_RUNTIME_ONLY = {
+-- How far `of_env` looks into tables.
+local ENV_DEPTH = 4
+
+---Of a script's `env`, which may hold anything.
+---@param value any
+---@param depth integer
+---@param seen table<any, string>
+---@return string
+local function of_env(value, depth, seen)
+  local kind = type(value)
+  if kind == "string" or kind == "number" or kind == "boolean" then
+    return ("%s %s"):format(kind, kind == "number" and ("%.17g"):format(value) or tostring(value))
+  elseif not seen[value] and kind == "function" then
+    seen[value] = of_code(value)
+  elseif
+    not seen[value]
+    and kind == "table"
+    and depth <= ENV_DEPTH
+    and value ~= package.loaded._G
+  then
+    seen[value] = kind
+    local parts, metatable = {}, getmetatable(value)
+    for _, key in ipairs(proxies.is_proxy(value) and {} or iteration.keys(value)) do
+      parts[#parts + 1] = of_env(key, depth + 1, seen)
+        .. of_env(rawget(value, key), depth + 1, seen)
+    end
+    parts[#parts + 1] = metatable and not proxies.is_proxy(value) and of_env(metatable, depth, seen)
+      or nil
+    seen[value] = core.digest(table.concat(parts, "\0"))
+  end
+  return seen[value] or kind
+end
+
+local NOT_IN_RECIPE = {
   options = true,
+  evaluate = true,
+  env = true,
   reads = true,
   mode = true,
   placeholder = true,
@@ -59,8 +96,9 @@ local AT_RUNTIME_ONLY = {
 ---@return string
 function recipes.of_type(manager, spec, with_load)
   local fields = { null = manager.config.null == "drop" and "drop" or nil }
+  fields.env = spec.env and of_env(spec.env, 1, {})
   for field, value in next, spec do
-    if not AT_RUNTIME_ONLY[field] and (with_load or field ~= "load") then
+    if not NOT_IN_RECIPE[field] and (with_load or field ~= "load") then
       fields[field] = type(value) == "function" and of_code(value) or value
     end
   end

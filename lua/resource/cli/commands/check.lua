@@ -14,6 +14,9 @@ local function find_faults(manager, source, options)
     local mounted = places.container(manager, place)
     if not mounted then
       local found = places.find_file(manager, place, math.huge)
+      if found.doubt then
+        error(found.doubt, 0)
+      end
       return check.files(manager, found.mounts, { found.name }), 1
     end
     mounts.apply(manager, places.on_top(manager, mounted))

@@ -100,8 +100,8 @@ Prints "~ path: old -> new", "- path: old" or "+ path: new", and exits with 1 if
 ]],
   options = {},
   run = function(manager, operands)
-    local old = places.container(manager, places.resolve(operands[1]))
-    local new = places.container(manager, places.resolve(operands[2]))
+    local old = places.container_with_rules(manager, places.resolve(operands[1]))
+    local new = places.container_with_rules(manager, places.resolve(operands[2]))
     if old and new then
       return compare_containers(manager, { old, new }) and 1 or 0
     end

@@ -20,6 +20,13 @@ Only what has changed is made again. If any file is bad, the target stays as it 
       is_repeated = true,
       help = "store these files as they are: scripts, or hidden files",
     },
+    {
+      name = "only",
+      value = "GLOB",
+      is_repeated = true,
+      help = "convert only these files, and store the rest as they are",
+    },
+    { name = "group", value = "NAME", help = "leave out the columns of other groups" },
     { name = "force", help = "make everything again, even over files that pack did not make" },
   },
   run = function(manager, operands, options)
@@ -27,6 +34,8 @@ Only what has changed is made again. If any file is bad, the target stays as it 
     local is_ok, report, _, problems = pcall(pack, manager, operands[1], operands[2], {
       exclude = options.exclude,
       copy = options.copy,
+      only = options.only,
+      group = options.group,
       force = options.force,
       inputs = options.inputs,
       progress = draw,
@@ -40,6 +49,9 @@ Only what has changed is made again. If any file is bad, the target stays as it 
       end
       output.complain(("%s; nothing was packed"):format(output.count(#problems, "problem")))
       return 1
+    end
+    for _, warning in ipairs(report.warnings or {}) do
+      output.complain("warning: " .. warning)
     end
     output.line(
       ("%s: %s packed, %s unchanged, %s removed"):format(

@@ -9,6 +9,7 @@ local places = require "resource.tools.places"
 local prefab = require "resource.prefab"
 local proxies = require "resource.proxies"
 local subject = require "resource.cli.subject"
+local tables = require "resource.tables"
 local usage = require "resource.cli.usage"
 
 ---The way from `folder` to `path`, as a name that starts with `./` or `../`.
@@ -64,14 +65,16 @@ local function try_out(manager, bare, out, variant)
   return check.files(manager, places.on_top(bare, overlay), { name })
 end
 
+---What the file holds, if it is a variant or is empty.
 ---@param manager resource.Manager
 ---@param os_path string
----@return boolean
-local function is_expendable(manager, os_path)
+---@return table?
+local function read_variant(manager, os_path)
   local file = assert(io.open(os_path, "rb"))
   local is_empty = file:read(0) == nil
   file:close()
-  return is_empty or subject.open(manager, os_path)["$prefab"] ~= nil
+  local written = is_empty and {} or tables.copy_proxy((subject.open(manager, os_path)))
+  return (is_empty or written["$prefab"] ~= nil) and written or nil
 end
 
 ---@type resource.Command
@@ -117,16 +120,22 @@ left out; where it has a reference, a name is enough.
     end
     if findings[1] then
       return 1
-    elseif out.kind == "file" and not options.force then
-      if select(2, data.attempt(is_expendable, manager, out.path)) ~= true then
-        errors.raise("%s: exists, and is no variant; replace it with --force", operands[2])
-      end
     end
+    local is_read, old = data.attempt(read_variant, manager, out.path)
+    if out.kind == "file" and not (is_read and old or options.force) then
+      errors.raise("%s: exists, and is no variant; replace it with --force", operands[2])
+    end
+    local dropped = Overrides.dropped(is_read and old or {}, variant)
     link = name_of_base(manager, subject.split(operands[1]), found, out)
       .. link:sub(#found.name + 1)
     variant["$prefab"] = link
     codec.save(operands[2], variant)
     output.line(("%s: a variant of %s"):format(operands[2], link))
+    if dropped[1] then
+      local message = "warning: %s: dropped what it overrode before: %s; to keep that, give all "
+        .. "the overrides again, or edit the file"
+      output.complain(message:format(operands[2], table.concat(dropped, " ")))
+    end
     return 0
   end,
 }
