@@ -15,7 +15,6 @@ local loading = require "resource.loading"
 local managers = require "resource.manager"
 local mounts = require "resource.mounts"
 local proxies = require "resource.proxies"
-local types = require "resource.types"
 local usage = require "resource.usage"
 
 ---A proxy, or the path of one: `"name"` or `"name:key.key"`.
@@ -122,7 +121,7 @@ local function new(settings)
   ---@param pattern string A suffix such as `"png"`, a whole name, or a glob.
   ---@param spec resource.TypeSpec
   function resource.register(pattern, spec)
-    types.register(manager, pattern, spec)
+    require("resource.registry").register(manager, pattern, spec)
     calls.change(manager, loading.restart_all)
   end
 
@@ -158,7 +157,8 @@ local function new(settings)
   ---@return true?, string? message
   function resource.reload(x)
     local asked = files_behind(files.list_of(manager, "reload", x))
-    local reload = mounts.edits_for(manager, asked) and require("resource.refresh").reload
+    local is_edited = require("resource.project.edits").for_reload(manager, asked)
+    local reload = is_edited and require("resource.refresh").reload
       or require("resource.reload").ask
     local is_reloaded, message = reload(manager, asked)
     if not is_reloaded then

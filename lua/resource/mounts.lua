@@ -151,102 +151,6 @@ function mounts.types(manager, list)
   end, manager.types.registry)
 end
 
----@param name string
----@return boolean
-function mounts.is_project_name(name)
-  return name:match("[^/]*$") == mounts.PROJECT_FILE
-end
-
----The project files that have been edited, added or removed, as they are now.
----@param manager resource.Manager
----@param scope "all"|"polled"|"known" # `"polled"` spares table mounts a read, and `"known"` looks
----for no new file.
----@return resource.MountChanges?
-function mounts.edited_projects(manager, scope)
-  local changes
-  for _, mounted in ipairs(mounts.in_effect(manager)) do
-    local top = mounted.top
-    local may_look = scope == "all" or scope == "polled" and type(mounted.source) == "string"
-    if
-      top.origin and top.io:has_changed(top.host, top.origin, scope == "polled")
-      or not top.origin and may_look and core.digest_file(top.io, top.host, top.name)
-    then
-      changes = changes or {}
-      changes[mounted] =
-        { mount = mounted.mount, top = mounts.read_top(manager, mounted, mounted.mount) }
-    end
-  end
-  return changes
-end
-
----The edits that a `reload` of these files takes up.
----@param manager resource.Manager
----@param asked resource.File[]
----@return resource.MountChanges?
-function mounts.edits_for(manager, asked)
-  local is_named = false
-  for _, file in ipairs(asked) do
-    is_named = is_named or mounts.is_project_name(file.name)
-  end
-  return mounts.edited_projects(manager, is_named and "all" or "known")
-end
-
----The further files that a load read, by its origin: those that a script required.
----@type table<resource.Origin, resource.Origin[]>
-local further_origins = setmetatable({}, { __mode = "k" })
-
----@param origin resource.Origin
----@param further resource.Origin
-function mounts.extend_origin(origin, further)
-  further_origins[origin] = further_origins[origin] or {}
-  table.insert(further_origins[origin], further)
-end
-
----@param origin resource.Origin
----@return string[]
-function mounts.names_read(origin)
-  local names = origin:names()
-  for _, further in ipairs(further_origins[origin] or {}) do
-    names[#names + 1] = further:names()[1]
-  end
-  return names
-end
-
----Whether loading again could read something else.
----@param manager resource.Manager
----@param origin resource.Origin
----@param is_polling boolean
----@return boolean
-function mounts.has_changed(manager, origin, is_polling)
-  local further = further_origins[origin]
-  for position = 1, further and #further or 0 do
-    if manager.io:has_changed(manager.host, further[position], is_polling) then
-      return true
-    end
-  end
-  return manager.io:has_changed(manager.host, origin, is_polling)
-end
-
----@param names string[]?
----@return string
-local function digest_listing(names)
-  return table.concat(names or {}, "\0")
-end
-
----Whether the file, its rules, or a folder that its loader listed, is not what its version was
----made from.
----@param file resource.File
----@return boolean
-function mounts.is_outdated(file)
-  local manager, version = file.manager, file.version --[[@as resource.Version]]
-  for dir, listing in next, version.folders or {} do
-    if listing ~= digest_listing((manager.io:list(manager.host, dir))) then
-      return true
-    end
-  end
-  return types.has_new_rules(file) or mounts.has_changed(manager, version.origin, false)
-end
-
 ---Reloads the files that now come from elsewhere.
 ---@param manager resource.Manager
 ---@param only? resource.File
@@ -254,7 +158,8 @@ local function catch_up(manager, only)
   loading.restart_all(manager)
   local changed = {}
   for _, file in ipairs(only and { only } or core.list_keys(manager.active)) do
-    if file.state == "failed" and not only or file.data and mounts.is_outdated(file) then
+    local is_outdated = file.data and require("resource.origins").is_outdated(file)
+    if is_outdated or file.state == "failed" and not only then
       changed[#changed + 1] = file
     end
   end
@@ -295,26 +200,6 @@ function mounts.apply(manager, list)
     end
     catch_up(manager)
   end)
-end
-
----Calls `work` while the mounts are `list`.
----@param manager resource.Manager
----@param list resource.Mounted[]
----@param work function
----@param ... any
----@return any, any
-function mounts.during(manager, list, work, ...)
-  local before = manager.mounts
-  if list == before then
-    return work(...)
-  end
-  mounts.apply(manager, list)
-  local is_ok, first, second = core.protect(work, ...)
-  mounts.apply(manager, before)
-  if not is_ok then
-    error(first, 0)
-  end
-  return first, second
 end
 
 ---@param manager resource.Manager
@@ -408,7 +293,7 @@ function mounts.list(manager, dir)
   local names, cause = manager.io:list(manager.host, folder)
   if reads then
     reads.folders = reads.folders or {}
-    reads.folders[folder] = digest_listing(names)
+    reads.folders[folder] = require("resource.origins").digest_listing(names)
   end
   return names or errors.raise("%s", cause)
 end

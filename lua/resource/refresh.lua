@@ -2,8 +2,10 @@
 
 local calls = require "resource.calls"
 local core = require "resource.native"
+local edits = require "resource.project.edits"
 local loading = require "resource.loading"
 local mounts = require "resource.mounts"
+local origins = require "resource.origins"
 local reload = require "resource.reload"
 local types = require "resource.types"
 local versions = require "resource.versions"
@@ -80,7 +82,7 @@ end
 local function with_new_rules(manager, after, names)
   local all, has_project = {}, false
   for position, name in ipairs(names) do
-    all[position], has_project = name, has_project or mounts.is_project_name(name)
+    all[position], has_project = name, has_project or edits.is_project_name(name)
   end
   for _, name in ipairs(has_project and after.io:list(manager.host, "") or {}) do
     local old, new = types.of_name(manager, name), types.find(after.types, name)
@@ -140,7 +142,7 @@ local function switch(manager, changes, is_wanted)
   mounts.exchange(manager, changes)
   -- Loaders may have loaded other files from the changed mounts meanwhile.
   loading.unload(files_where(manager, function(file)
-    return file.version.serial > started and mounts.is_outdated(file)
+    return file.version.serial > started and origins.is_outdated(file)
   end))
   return nil, is_ok and message or error(is_reloaded, 0)
 end
@@ -157,20 +159,20 @@ end
 ---@param manager resource.Manager
 ---@return string[]?, string?
 local function refresh_all(manager)
-  local changes = mounts.edited_projects(manager, "all") or {}
+  local changes = edits.find(manager, "all") or {}
   local names, fault = take_snapshots(manager, changes)
   fault = fault or find_mistake(changes) or names and find_broken(manager, changes, names)
   if fault or not names then
     return nil, fault
   end
   local is_switched, message = switch(manager, changes, function(file)
-    return file.data and mounts.is_outdated(file)
+    return file.data and origins.is_outdated(file)
   end)
   if not is_switched then
     return nil, message
   end
   retry_failed(manager, function(file)
-    return names[1] or types.has_new_rules(file)
+    return names[1] or origins.has_new_rules(file)
   end)
   return names
 end
@@ -186,18 +188,18 @@ end
 ---@param asked resource.File[]
 ---@return true?, string?
 local function reload_under_new_rules(manager, asked)
-  local changes, is_asked = mounts.edits_for(manager, asked) or {}, {}
+  local changes, is_asked = edits.for_reload(manager, asked) or {}, {}
   for _, file in ipairs(asked) do
     is_asked[file] = true
   end
   local is_switched, message = nil, find_mistake(changes)
   if not message then
     is_switched, message = switch(manager, changes, function(file)
-      return is_asked[file] or file.data and types.has_new_rules(file)
+      return is_asked[file] or file.data and origins.has_new_rules(file)
     end)
   end
   if is_switched then
-    retry_failed(manager, types.has_new_rules)
+    retry_failed(manager, origins.has_new_rules)
   end
   return is_switched, message
 end

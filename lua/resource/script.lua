@@ -5,7 +5,7 @@ local compat = require "resource.compat"
 local core = require "resource.native"
 local errors = require "resource.errors"
 local files = require "resource.files"
-local mounts = require "resource.mounts"
+local origins = require "resource.origins"
 local proxies = require "resource.proxies"
 local types = require "resource.types"
 local versions = require "resource.versions"
@@ -38,7 +38,7 @@ local metatable_of = debug and debug.getmetatable or getmetatable
 local function read(self, name)
   local manager = self.file.manager
   local origin, store, message = manager.io:load(manager.host, name, types.RAW, false, true)
-  mounts.extend_origin(self.version.origin, origin)
+  origins.extend(self.version.origin, origin)
   if not store then
     return nil, message, origin:is_found()
   end

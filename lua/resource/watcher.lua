@@ -2,8 +2,9 @@
 
 local calls = require "resource.calls"
 local core = require "resource.native"
+local edits = require "resource.project.edits"
 local loading = require "resource.loading"
-local mounts = require "resource.mounts"
+local origins = require "resource.origins"
 local reload = require "resource.reload"
 
 local watcher = {}
@@ -33,16 +34,16 @@ end
 function watcher.run(manager, deadline)
   local self = manager.watcher --[[@as resource.Watcher]]
   if not self.round[1] then
-    local edited = mounts.edited_projects(manager, "polled")
+    local edited = edits.find(manager, "polled")
     if edited then
-      require("resource.project.edits").follow(manager, edited)
+      edits.follow(manager, edited)
     end
     self.round = core.list_keys(manager.active)
   end
   for _ = 1, math.min(#self.round, POLLS_PER_UPDATE) do
     local file = table.remove(self.round)
     local origin = file.version and reload.last_origin(file.version)
-    if origin and mounts.has_changed(manager, origin, true) then
+    if origin and origins.has_changed(manager, origin, true) then
       reload.run(manager, { file }, "watcher")
       calls.deliver(manager)
       if manager.watcher ~= self or core.now() >= deadline + GRACE then

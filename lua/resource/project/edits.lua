@@ -1,14 +1,54 @@
--- Has the watcher follow the edits of project files.
+-- Finds the edits of project files, and has the watcher follow them.
 
 local calls = require "resource.calls"
 local core = require "resource.native"
 local events = require "resource.events"
 local files = require "resource.files"
 local mounts = require "resource.mounts"
+local origins = require "resource.origins"
 local reload = require "resource.reload"
-local types = require "resource.types"
 
 local edits = {}
+
+---@param name string
+---@return boolean
+function edits.is_project_name(name)
+  return name:match("[^/]*$") == mounts.PROJECT_FILE
+end
+
+---The project files that have been edited, added or removed, as they are now.
+---@param manager resource.Manager
+---@param scope "all"|"polled"|"known" # `"polled"` spares table mounts a read, and `"known"` looks
+---for no new file.
+---@return resource.MountChanges?
+function edits.find(manager, scope)
+  local changes
+  for _, mounted in ipairs(mounts.in_effect(manager)) do
+    local top = mounted.top
+    local may_look = scope == "all" or scope == "polled" and type(mounted.source) == "string"
+    if
+      top.origin and top.io:has_changed(top.host, top.origin, scope == "polled")
+      or not top.origin and may_look and core.digest_file(top.io, top.host, top.name)
+    then
+      changes = changes or {}
+      changes[mounted] =
+        { mount = mounted.mount, top = mounts.read_top(manager, mounted, mounted.mount) }
+    end
+  end
+  return changes
+end
+
+---The edits that a `reload` of these files takes up.
+---@param manager resource.Manager
+---@param asked resource.File[]
+---@return resource.MountChanges?
+function edits.for_reload(manager, asked)
+  local is_named = false
+  for _, file in ipairs(asked) do
+    is_named = is_named or edits.is_project_name(file.name)
+  end
+  return edits.find(manager, is_named and "all" or "known")
+end
 
 ---Takes up the new rules. A project file with a mistake keeps its old ones, and a file that does
 ---not read by the new ones keeps its old version, until either is saved again.
@@ -29,7 +69,7 @@ function edits.follow(manager, changes)
   end
   mounts.exchange(manager, changes)
   for _, file in ipairs(core.list_keys(manager.active)) do
-    if file.version and types.has_new_rules(file) then
+    if file.version and origins.has_new_rules(file) then
       reload.run(manager, { file }, "watcher")
     end
   end

@@ -3,7 +3,7 @@
 local arguments = require "resource.arguments"
 local core = require "resource.native"
 local errors = require "resource.errors"
-local types = require "resource.types"
+local registry = require "resource.registry"
 
 local schema = {}
 
@@ -14,7 +14,7 @@ local schema = {}
 local TOP_RULES = { project = arguments.NUMBER, files = arguments.TABLE, pack = arguments.TABLE }
 local PACK_RULES = { only = arguments.STRINGS, exclude = arguments.STRINGS }
 
-local FILE_RULES = arguments.entries(types.DATA_RULES)
+local FILE_RULES = arguments.entries(registry.DATA_RULES)
 FILE_RULES.prefabs = arguments.STRING
 
 -- Each mistake in the columns of one rule takes a pass over all of them.
@@ -37,7 +37,7 @@ end
 ---@param trail any[]
 ---@return string
 local function describe_unknown(key, value, rules, trail)
-  if rules == FILE_RULES and types.RULES[key] then
+  if rules == FILE_RULES and registry.RULES[key] then
     return ("only register can give %s"):format(key)
   end
   local hint = errors.suggest(key, core.list_keys(rules))
@@ -96,9 +96,12 @@ end
 local function check_rule(options, trail, report)
   check_entries(options, FILE_RULES, trail, report)
   for column, kind in next, options.types or {} do
-    if type(column) ~= "string" or not types.COLUMN_TYPE.accepts(kind) then
+    if type(column) ~= "string" or not registry.COLUMN_TYPE.accepts(kind) then
       local name = "the type of column " .. errors.show(column)
-      report(extended(trail, { "types", column }), arguments.refusal(name, kind, types.COLUMN_TYPE))
+      report(
+        extended(trail, { "types", column }),
+        arguments.refusal(name, kind, registry.COLUMN_TYPE)
+      )
       options.types[column] = nil
     end
   end

@@ -4,7 +4,7 @@
 
 local core = require "resource.native"
 local data = require "resource.tools.data"
-local mounts = require "resource.mounts"
+local origins = require "resource.origins"
 local recipes = require "resource.tools.recipes"
 local types = require "resource.types"
 local versions = require "resource.versions"
@@ -87,12 +87,12 @@ function Builds:inputs_of(name, version)
   local waiting, is_seen = { { name = name, version = version } }, {}
   for _, file in ipairs(waiting) do
     local own = file.version or {}
-    local names = own.origin and mounts.names_read(own.origin) or { file.name }
+    local names = own.origin and origins.names(own.origin) or { file.name }
     for _, input in ipairs(names) do
       inputs[input] = inputs[input] or self:digest(input)
     end
     -- What was saved since it was read gets a digest that nothing has, so it is made again.
-    if not own.origin or mounts.has_changed(manager, own.origin, false) then
+    if not own.origin or origins.has_changed(manager, own.origin, false) then
       inputs[file.name] = "changed"
     end
     for folder in next, own.folders or {} do

@@ -52,6 +52,26 @@ local function built_tree(manager, name)
   return tree
 end
 
+---Calls `work` while the mounts are `list`.
+---@param manager resource.Manager
+---@param list resource.Mounted[]
+---@param work function
+---@param ... any
+---@return any, any
+function data.with_mounts(manager, list, work, ...)
+  local before = manager.mounts
+  if list == before then
+    return work(...)
+  end
+  mounts.apply(manager, list)
+  local is_ok, first, second = core.protect(work, ...)
+  mounts.apply(manager, before)
+  if not is_ok then
+    error(first, 0)
+  end
+  return first, second
+end
+
 ---A new manager that reads `list` with the types of `manager`, less their runtime hooks.
 ---@param manager resource.Manager
 ---@param list resource.Mounted[]
@@ -61,7 +81,7 @@ function data.manager(manager, list)
   config.live_edits = nil
   managers.configure(bare, "new", config)
   local function build(_, name)
-    return mounts.during(manager, list, built_tree, manager, name)
+    return data.with_mounts(manager, list, built_tree, manager, name)
   end
   local function evaluate(file)
     return build(nil, file.name)

@@ -185,7 +185,8 @@ return function(manager, source, target, options)
     return nil, table.concat(mistakes, "\n"), mistakes
   end
   local list = plan.has_builds and plan.mounts or manager.mounts
-  local report, problems = mounts.during(manager, list, carry_out, manager, plan, options.progress)
+  local report, problems =
+    data.with_mounts(manager, list, carry_out, manager, plan, options.progress)
   if report then
     report.warnings = plan.warnings[1] and plan.warnings
     return report

@@ -7,6 +7,7 @@ local globs = require "resource.globs"
 local mounts = require "resource.mounts"
 local places = require "resource.tools.places"
 local recipes = require "resource.tools.recipes"
+local registry = require "resource.registry"
 local selection = require "resource.tools.selection"
 local types = require "resource.types"
 
@@ -31,7 +32,7 @@ local function ways_by_type(manager, salt, is_to_binary, group)
     local spec = arguments.entries(given)
     if group then
       spec.group = group
-      spec.options = errors.check(types.read_options(spec))
+      spec.options = errors.check(registry.read_options(spec))
     end
     local action = (spec.build or spec.evaluate) and spec.syntax ~= "none" and "build"
       or is_to_binary and "encode"
