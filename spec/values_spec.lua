@@ -1,3 +1,4 @@
+local child = require "child"
 local sandbox = require "sandbox"
 
 local error_of, mentions = sandbox.error_of, sandbox.mentions
@@ -75,6 +76,39 @@ describe("values", function()
       mentions(error_of(resource.encode, { resource.proxy "gone.json:a" }), "gone.json")
     end)
 
+    it("writes number keys as text in JSON, if asked to", function()
+      local function as_text(value)
+        return resource.decode(resource.encode(value, "json", { keys = "text" }), "json")
+      end
+      local value = { list = { 1, 2 }, ids = { [1001] = "a", [-1] = "b", [0.5] = "c", x = "d" } }
+      local ids = { ["1001"] = "a", ["-1"] = "b", ["0.5"] = "c", x = "d" }
+      assert.same({ list = { 1, 2 }, ids = ids }, as_text(value))
+      mentions(error_of(resource.encode, value, "json"), "ids", 'keys = "text"')
+      mentions(error_of(as_text, { at = { [7] = 1, ["7"] = 2 } }), "at", 'keys 7 and "7"')
+      mentions(error_of(as_text, { [true] = 1 }), "fits neither")
+      mentions(error_of(resource.encode, {}, "lua", { keys = "text" }), 'only for "json"')
+    end)
+
+    it("writes [] back as it was read, however the table came", function()
+      local root = box.write("a.json", '{ "a": [], "b": {}, "c": { "d": [], "e": [1] } }')
+      local function written(value)
+        return (resource.encode(value, "json"):gsub('[%s"]', ""))
+      end
+      assert(resource.pack(box.path "a.json", box.path "a.res"))
+      local ways = { root, resource.get(root), resource.copy(root), resource.proxy "a.res" }
+      ways[#ways + 1] = resource.decode(resource.encode(root, "json"), "json")
+      for _, value in ipairs(ways) do
+        assert.equal("{a:[],b:{},c:{d:[],e:[1]}}", written(value))
+      end
+      local patched = resource.patch(root, { c = { e = { 2 } } })
+      assert.equal("{a:[],b:{},c:{d:[],e:[2]}}", written(patched))
+      assert.equal("{a:[],b:{},c:{d:[],e:[1]}}", written(resource.patch(root, { a = {} })))
+      assert.equal(
+        resource.encode({ a = {}, b = {}, c = { d = {}, e = { 1 } } }),
+        resource.encode(root)
+      )
+    end)
+
     it("nests 200 tables and no more", function()
       local value = {}
       for _ = 2, 200 do
@@ -144,6 +178,30 @@ describe("values", function()
       assert.equal("userdata", type(blob:pointer()))
       assert.equal(blob:pointer(), resource.copy({ blob })[1]:pointer())
       mentions(error_of(blob.string, 1), "colon")
+    end)
+
+    it("hurries the collector when a large one is unloaded, unless that is stopped", function()
+      box.write("large.bin", ("x"):rep(2 ^ 22))
+      local code = [[
+        resource.configure({ mmap = false })
+        local ballast, blobs, most = ("b"):rep(2 ^ 23), setmetatable({}, { __mode = "v" }), 0
+        local function churn(times)
+          for turn = 1, times do
+            blobs[turn] = resource.proxy("large.bin").bytes
+            resource.unload "large.bin"
+            local alive = 0
+            for _ in pairs(blobs) do alive = alive + 1 end
+            most = math.max(most, alive)
+          end
+        end
+        collectgarbage()
+        churn(100)
+        print(most < 60, #ballast > 0)
+        collectgarbage() collectgarbage("stop")
+        churn(70)
+        print(most)
+      ]]
+      assert.equal("true\ttrue\n70\n", child.run(box, child.CAPPED, code))
     end)
 
     it("keeps its bytes after its file is unloaded", function()

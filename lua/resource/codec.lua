@@ -18,6 +18,7 @@ local codec = {}
 
 local WRITABLE = arguments.one_of({ "binary", "json", "lua" })
 local READABLE = arguments.one_of(core.SYNTAXES)
+local ENCODE_RULES = { keys = arguments.one_of({ "text" }) }
 local DECODE_RULES = { markers = arguments.BOOLEAN }
 
 ---@param value any
@@ -28,11 +29,16 @@ end
 
 ---@param value any
 ---@param syntax? "binary"|"json"|"lua"
+---@param options? { keys?: "text" }
 ---@return string
-function codec.encode(value, syntax)
+function codec.encode(value, syntax, options)
   syntax = syntax == nil and "binary" or syntax
   arguments.check("encode", "the syntax", syntax, WRITABLE)
-  local bytes, cause = core.encode(value, expand.by_copying(), syntax)
+  options = arguments.options("encode", type(options) == "table" and options or nil, ENCODE_RULES)
+  if options.keys and syntax ~= "json" then
+    errors.raise('encode: the option keys is only for "json"')
+  end
+  local bytes, cause = core.encode(value, expand.by_copying(), syntax, options.keys == "text")
   return bytes or errors.raise("encode: %s", cause)
 end
 

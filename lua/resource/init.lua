@@ -250,9 +250,10 @@ local function new(settings)
   ---Bytes in the binary format, or in `"json"` or `"lua"`.
   ---@param value any
   ---@param syntax? "binary"|"json"|"lua"
+  ---@param options? { keys?: "text" } Has JSON write number keys as text.
   ---@return string
-  function resource.encode(value, syntax)
-    return require("resource.codec").encode(value, syntax)
+  function resource.encode(value, syntax, options)
+    return require("resource.codec").encode(value, syntax, options)
   end
 
   ---Plain tables from bytes.

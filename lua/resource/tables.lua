@@ -13,6 +13,10 @@ local versions = require "resource.versions"
 local is_plain, is_proxy = proxies.is_plain, proxies.is_proxy
 local carry, entries, next = references.carry, core.entries, next
 
+---The tables that a source wrote as `[]`, so that JSON gets them back as that.
+---@type table<table, true>
+local arrays = core.arrays()
+
 local tables = { is_reference = references.is_one }
 
 local MAX_DEPTH = 200
@@ -46,6 +50,12 @@ function tables.move(holder, key, value, origin)
   holder[key] = value
 end
 
+---Has JSON write `list` as `[]` for as long as it is empty.
+---@param list table
+function tables.mark_array(list)
+  arrays[list] = true
+end
+
 ---Gives `target` every entry of `original`.
 ---@param target table
 ---@param original table
@@ -66,6 +76,9 @@ local function shallow_copy(original)
     level[key] = value
   end
   carry(original, level)
+  if arrays[original] then
+    arrays[level] = true
+  end
   return level
 end
 tables.shallow_copy = shallow_copy
@@ -100,7 +113,7 @@ function tables.first_level(value)
     return shallow_copy(value)
   end
   local level = entries(value)
-  if level then
+  if level and next(level) ~= nil then
     return level
   end
   local _, target = access.call(core.warm, core.subject(value))
@@ -115,7 +128,8 @@ function tables.first_level(value)
       end
     end
   end
-  return level
+  -- Only `copy` knows `[]` from `{}`.
+  return next(level) == nil and tables.copy_proxy(target) or level
 end
 
 ---Copies runtime tables all the way down.
@@ -158,6 +172,9 @@ function tables.deep_copy(root, place, copy_proxy, replace)
       count = count + 1
     end
     is_open[original] = false
+    if count == 1 and arrays[original] then
+      arrays[result] = true
+    end
     repeated = repeated + (was_open == false and count or 0)
     if repeated > MAX_REPEATED_ENTRIES then
       local message = "%s: shared subtrees expand beyond the limit of %d values"

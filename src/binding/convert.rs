@@ -5,6 +5,7 @@ use mlua::{BString, Function, Lua, LuaString, Table, Value};
 use super::answer::Answer;
 use super::names::os_path;
 use super::options;
+use super::raw::EmptyArrays;
 use super::{data, raw};
 use crate::bytes::Bytes;
 use crate::document::Document;
@@ -29,20 +30,29 @@ pub fn syntax_named(name: &str) -> Result<Syntax, String> {
     Syntax::named(name).ok_or_else(|| format!("unknown syntax {name:?}"))
 }
 
-fn write(tree: &Tree, syntax: &str) -> Result<Vec<u8>, String> {
-    match syntax_named(syntax)? {
-        Syntax::Binary => format::write(tree, false).map_err(|error| error.to_string()),
-        text => syntax::write(text, tree).map_err(|error| error.to_string()),
-    }
+fn write(
+    lua: &Lua,
+    value: Value,
+    expand: Function,
+    syntax: &str,
+    has_text_keys: bool,
+) -> mlua::Result<Result<Vec<u8>, String>> {
+    let arrays = if syntax == Syntax::Json.name() { EmptyArrays::Keep } else { EmptyArrays::Merge };
+    Ok(raw::tree(lua, value, expand, arrays)?.and_then(|tree| match syntax_named(syntax)? {
+        Syntax::Binary => format::write(&tree, false).map_err(|error| error.to_string()),
+        Syntax::Json if has_text_keys => {
+            syntax::write_json_with_text_keys(&tree).map_err(|error| error.to_string())
+        }
+        text => syntax::write(text, &tree).map_err(|error| error.to_string()),
+    }))
 }
 
-/// `encode(value, expand, syntax) -> bytes`
+/// `encode(value, expand, syntax, has_text_keys) -> bytes`
 fn encode(
     lua: &Lua,
-    (value, expand, syntax): (Value, Function, String),
+    (value, expand, syntax, has_text_keys): (Value, Function, String, bool),
 ) -> mlua::Result<Answer<BString>> {
-    let tree = raw::tree(lua, value, expand)?;
-    Ok(Answer(tree.and_then(|tree| write(&tree, &syntax)).map(BString::from)))
+    Ok(Answer(write(lua, value, expand, &syntax, has_text_keys)?.map(BString::from)))
 }
 
 /// `save(value, expand, syntax, os_path) -> true`
@@ -51,7 +61,7 @@ fn save(
     (value, expand, syntax, path): (Value, Function, String, BString),
 ) -> mlua::Result<Answer<bool>> {
     let path = os_path(path);
-    let bytes = raw::tree(lua, value, expand)?.and_then(|tree| write(&tree, &syntax));
+    let bytes = write(lua, value, expand, &syntax, false)?;
     let bytes = bytes.map_err(|cause| format!("{}: {cause}", path.display()));
     Ok(Answer(bytes.and_then(|bytes| storage::save(&path, &bytes)).map(|()| true)))
 }
@@ -69,7 +79,7 @@ fn document_of(tree: Tree) -> Result<Document, String> {
 
 /// `store(value, expand) -> store`
 fn store(lua: &Lua, (value, expand): (Value, Function)) -> mlua::Result<Answer<Value>> {
-    answer_store(lua, raw::tree(lua, value, expand)?.and_then(document_of))
+    answer_store(lua, raw::tree(lua, value, expand, EmptyArrays::Keep)?.and_then(document_of))
 }
 
 /// `parse(bytes, syntax, markers) -> store`. The binary magic wins over the syntax.

@@ -96,6 +96,7 @@ impl Builder {
                 shapes: Runs::default(),
                 value_count: 0,
                 blobs: Vec::new(),
+                empty_array: None,
             },
             stack: ValueList::default(),
             pairs: Vec::new(),
@@ -191,6 +192,19 @@ impl Builder {
     /// Makes a list of the values pushed since `mark`.
     pub fn list(&mut self, mark: Mark) -> Result<Value, BuildError> {
         self.close(mark, None)
+    }
+
+    /// As [`list`](Self::list), for a syntax that tells `[]` from `{}`.
+    #[inline]
+    pub fn array(&mut self, mark: Mark) -> Result<Value, BuildError> {
+        if !self.stack.since(mark).is_empty() {
+            return self.list(mark);
+        }
+        // The extra weight keeps it from being taken for the other empty table.
+        let array =
+            self.close_measured(mark, None, Extent { weight: TABLE_WEIGHT + 1, depth: 1 })?;
+        self.tree.empty_array = Some(array);
+        Ok(array)
     }
 
     /// Makes a table of the keys and values pushed alternately since `mark`, in any order.

@@ -23,4 +23,5 @@ pub use read::{
 pub use tree::{Blob, BlobId, PREFAB_KEY, StrId, Table, TableId, Tree, Value};
 pub use values::{Mark, ValueList, Values, reserve};
 pub use wire::BLOCK;
+pub(crate) use wire::EMPTY_TABLE_AT;
 pub use write::{Unsealed, reseal, write, write_unsealed};

@@ -130,6 +130,7 @@ pub struct Tree {
     /// In all tables and shapes.
     pub(super) value_count: usize,
     pub(super) blobs: Vec<Blob>,
+    pub(super) empty_array: Option<Value>,
 }
 
 /// One table of a [`Tree`].
@@ -218,6 +219,11 @@ impl Tree {
     pub(super) fn shape(&self, id: u32) -> ShapeNode<'_> {
         let (bytes, [weight, len, count]) = split(self.shapes.get(id));
         ShapeNode { len: len as usize, keys: Values { bytes, len: count as usize }, weight }
+    }
+
+    /// Whether `value` is an empty table that was written as `[]`. It reads as any other.
+    pub fn is_empty_array(&self, value: Value) -> bool {
+        self.empty_array == Some(value)
     }
 
     pub fn blob(&self, id: BlobId) -> &Blob {

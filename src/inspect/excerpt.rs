@@ -95,8 +95,10 @@ impl<'a> Copier<'a> {
         }
         let value = if table.shape.is_some() {
             self.builder.table(mark)?
-        } else {
+        } else if at == format::EMPTY_TABLE_AT {
             self.builder.list(mark)?
+        } else {
+            self.builder.array(mark)?
         };
         self.tables.insert(at, value);
         Ok(value)

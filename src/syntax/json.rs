@@ -96,7 +96,7 @@ impl<'de> Visitor<'de> for &mut Reader {
             self.builder.push(item);
         }
         self.depth -= 1;
-        self.builder.list(mark).map_err(de::Error::custom)
+        self.builder.array(mark).map_err(de::Error::custom)
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Value, A::Error> {

@@ -143,6 +143,11 @@ pub fn write(syntax: Syntax, tree: &Tree) -> Result<Vec<u8>, SyntaxError> {
     }
 }
 
+/// As [`write`], except that a number key becomes a string where it would be an error.
+pub fn write_json_with_text_keys(tree: &Tree) -> Result<Vec<u8>, SyntaxError> {
+    write::write::<write::JsonWithTextKeys>(tree)
+}
+
 /// A table of some numbers and one blob, whose bytes are not touched.
 fn blob_record(numbers: &[(&str, u32)], name: &str, bytes: Bytes) -> Result<Tree, SyntaxError> {
     let mut builder = Builder::new();

@@ -99,7 +99,7 @@ impl Reader<'_> {
                     let item = self.value(item.get_ref(), item.span(), depth + 1)?;
                     self.builder.push(item);
                 }
-                self.builder.list(mark).map_err(refuse_table)
+                self.builder.array(mark).map_err(refuse_table)
             }
             DeValue::Table(entries) => {
                 for (key, item) in entries {

@@ -108,6 +108,9 @@ function merge.into(job, tree, changes)
   job.is_below_shared = was_below_shared or is_shared(tree)
   local may_replace = job.file and not (entities[tree] and next(changes) == nil)
   if may_replace and keys.is_list(changes) and keys.is_list(drafts.complete(level)) then
+    if level[1] ~= nil and changes[1] == nil then
+      tables.mark_array(result)
+    end
     for position = 1, math.max(#level, #changes) do
       storing.put(job, level, position, changes, position)
     end

@@ -2,7 +2,7 @@
 
 use super::build::{self, Entry, Values};
 use super::store::{Fault, Reading};
-use crate::binding::raw::{Slot, Stack};
+use crate::binding::raw::{Slot, Stack, arrays};
 use crate::format::limits::{MAX_DEPTH, TABLE_WEIGHT};
 use crate::format::{Error, Item};
 
@@ -143,6 +143,9 @@ impl<T: Tracker> Copier<'_, '_, T> {
             !matches!(fault, Fault::Format(Error::TooDeep | Error::Expands { .. }))
         }) {
             trace(reading, self.trail, self.depth, at, items.last_position());
+        }
+        if table.is_empty_array(at) && result.is_ok() {
+            arrays::mark(reading.stack, top + 1);
         }
         self.depth -= 1;
         result

@@ -7,7 +7,7 @@ use crate::binding::data::copy::{self, Tracker};
 use crate::binding::data::file::frame::TRAIL;
 use crate::binding::data::source::{Source, is_loaded_subtree};
 use crate::binding::data::store::{Fault, Reading};
-use crate::binding::raw::{Shared, Slot, Stack};
+use crate::binding::raw::{Shared, Slot, Stack, arrays};
 use crate::format::limits::MAX_DEPTH;
 use crate::format::{Error, Key};
 
@@ -184,7 +184,9 @@ impl LoadedCopy<'_, '_, '_> {
         self.set_open(at, true);
         stack.push_table(0, 0);
         stack.push_nil();
+        let mut is_empty = true;
         while stack.next(at) {
+            is_empty = false;
             self.repeated += u64::from(is_repeated);
             if self.repeated > MAX_REPEATED_ENTRIES {
                 return Err(Error::Expands { limit: MAX_REPEATED_ENTRIES }.into());
@@ -195,6 +197,9 @@ impl LoadedCopy<'_, '_, '_> {
             }
             stack.raw_put(table, key, stack.top());
             stack.set_top(key);
+        }
+        if is_empty && arrays::is_marked(stack, at) {
+            arrays::mark(stack, table);
         }
         // The loader may change its tables before the next reload, or return the same ones again.
         stack.push_copy(table);

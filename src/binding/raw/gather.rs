@@ -5,6 +5,7 @@ use std::ffi::c_void;
 use ahash::AHashMap;
 use mlua::ffi;
 
+use super::arrays;
 use super::blob::Blob;
 use super::stack::{Slot, Stack};
 use crate::format::limits::MAX_DEPTH;
@@ -21,10 +22,20 @@ const SLOTS_PER_LEVEL: i32 = 10;
 /// Strings and blobs of this many bytes are hashed once, however often the value holds them.
 const LONG: usize = 256;
 
+/// Whether an empty table that was read from `[]` stays apart from one that was not.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum EmptyArrays {
+    #[default]
+    Keep,
+    /// So that equal values give equal bytes.
+    Merge,
+}
+
 /// All that is owned while Lua is called, so that it is dropped outside the protected call.
 #[derive(Default)]
 pub struct Gatherer {
     builder: Builder,
+    arrays: EmptyArrays,
     /// `None` while the table is being read.
     tables: AHashMap<*const c_void, Option<Value>>,
     /// Long strings and blobs, by where their bytes are.
@@ -39,6 +50,10 @@ pub struct Gatherer {
 struct Refused;
 
 impl Gatherer {
+    pub fn new(arrays: EmptyArrays) -> Self {
+        Self { arrays, ..Self::default() }
+    }
+
     /// Reads the value in slot 1, with `expand` in slot 2.
     pub fn gather(&mut self, stack: Stack) {
         stack.push_nil();
@@ -150,7 +165,13 @@ impl Gatherer {
             self.builder.push(value);
             stack.pop(1);
         }
-        let made = if listed.is_some() { Builder::list } else { Builder::table };
+        let made = match listed {
+            Some(0) if self.arrays == EmptyArrays::Keep && arrays::is_marked(stack, table) => {
+                Builder::array
+            }
+            Some(_) => Builder::list,
+            None => Builder::table,
+        };
         let value = made(&mut self.builder, mark).map_err(|error| self.refuse(error))?;
         self.tables.insert(address, Some(value));
         Ok(value)

@@ -1,6 +1,7 @@
 //! Lua's C API, used directly. Whatever builds on it keeps the rules that [`Stack::new`] states.
 #![allow(unsafe_code)]
 
+pub mod arrays;
 mod blob;
 mod gather;
 mod hooks;
@@ -14,6 +15,7 @@ use std::sync::OnceLock;
 use std::time::Instant;
 
 pub use blob::Blob;
+pub use gather::EmptyArrays;
 use gather::Gatherer;
 use mlua::{Function, Lua, Table, UserData, Value, ffi};
 pub use shared::{PROXY_KIND, Shared, State};
@@ -27,6 +29,7 @@ pub type Functions<'a> = &'a [(&'a CStr, ffi::lua_CFunction)];
 
 const FUNCTIONS: Functions<'_> = &[
     (c"connect", c_function!(shared::connect)),
+    (c"arrays", c_function!(arrays::push_set)),
     (c"blob", c_function!(blob::new)),
     (c"is_blob", c_function!(blob::is_blob)),
     (c"protect", c_function!(hooks::protect)),
@@ -72,8 +75,13 @@ pub unsafe fn call(state: *mut ffi::lua_State, function: ffi::lua_CFunction) -> 
 }
 
 /// The tree of `value`, or why it has none. See [`gather`] for `expand`.
-pub fn tree(lua: &Lua, value: Value, expand: Function) -> mlua::Result<Result<Tree, String>> {
-    let mut gatherer = Gatherer::default();
+pub fn tree(
+    lua: &Lua,
+    value: Value,
+    expand: Function,
+    arrays: EmptyArrays,
+) -> mlua::Result<Result<Tree, String>> {
+    let mut gatherer = Gatherer::new(arrays);
     protected::<()>(lua, (value, expand), |stack| gatherer.gather(stack))?;
     Ok(gatherer.finish())
 }

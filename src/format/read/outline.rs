@@ -6,7 +6,7 @@ use super::Reader;
 use super::column::{Column, Items};
 use super::cursor::{index, size};
 use crate::format::error::Error;
-use crate::format::wire::{HEAD_BITS, PACKED, SHAPED};
+use crate::format::wire::{EMPTY_TABLE_AT, HEAD_BITS, PACKED, SHAPED};
 
 /// Shapes are numbered by how often they are used, so these first ones have nearly all tables.
 pub const COMMON_SHAPES: usize = 128;
@@ -28,6 +28,14 @@ pub struct Outline {
     pub keyed: usize,
     /// `None` for a list.
     pub shape: Option<u32>,
+}
+
+impl Outline {
+    /// Whether this table, which is at `at`, was written as `[]`.
+    #[inline(always)]
+    pub fn is_empty_array(self, at: usize) -> bool {
+        self.len == 0 && self.shape.is_none() && at != EMPTY_TABLE_AT
+    }
 }
 
 impl<'a> Reader<'a> {

@@ -11,7 +11,7 @@ use twox_hash::XxHash3_64;
 
 use super::error::Error;
 use super::header::{BUILT, Fields, HEADER_LEN, Header, MAGIC, VERSION};
-use super::tree::{Blob, ShapeNode, Tree, Value};
+use super::tree::{Blob, ShapeNode, TableId, Tree, Value};
 use super::values::{Values, reserve};
 use super::wire::{
     BLOCK, CHECKSUM, EMPTY_TABLE_AT, HEAD_BITS, NARROW, SHAPED, block_checksum, bucket_count,
@@ -92,7 +92,7 @@ fn write_values(tree: &Tree) -> Result<(Vec<u8>, Fields, Vec<Bytes>), Error> {
     for &id in &census.tables {
         let node = tree.node(id);
         let values = node.values;
-        if !values.is_empty() {
+        if !values.is_empty() || tree.is_empty_array(Value::Table(TableId(id))) {
             let at = (file.len() - HEADER_LEN) as u64;
             let head = match node.shape {
                 Some(shape) => u64::from(census.shapes.index(shape)) << HEAD_BITS | SHAPED,

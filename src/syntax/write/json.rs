@@ -1,16 +1,29 @@
 //! JSON's spelling.
 
 use super::{Dialect, push_finite};
-use crate::format::Key;
+use crate::format::{Key, Table};
 use crate::path::disturbs_layout;
 
 const REMEDY: &str = "write Lua or the binary format instead";
 
-pub struct Json;
+pub struct Spelling<const HAS_TEXT_KEYS: bool>;
 
-impl Dialect for Json {
+pub type Json = Spelling<false>;
+/// Writes a number key as a string, so it does not read back the same.
+pub type JsonWithTextKeys = Spelling<true>;
+
+fn number_as_text(key: Key<'_>) -> Option<String> {
+    match key {
+        Key::Int(int) => Some(int.to_string()),
+        Key::Float(float) if float.is_finite() => Some(format!("{float:?}")),
+        _ => None,
+    }
+}
+
+impl<const HAS_TEXT_KEYS: bool> Dialect for Spelling<HAS_TEXT_KEYS> {
     const PREAMBLE: &str = "";
     const LIST: [&str; 2] = ["[", "]"];
+    const EMPTY_ARRAY: &str = "[]";
     const LAST_COMMA: &str = "";
     const MIXES_ENTRIES: bool = false;
 
@@ -43,14 +56,29 @@ impl Dialect for Json {
     }
 
     fn key(key: Key<'_>, out: &mut String) -> Result<(), String> {
-        let Key::Str(text) = key else {
-            return Err(format!(
-                "a JSON table is a list 1..n or has only string keys, and this key fits neither; \
-                 {REMEDY}"
-            ));
-        };
-        Self::string(text, out)?;
+        const RULE: &str =
+            "a JSON table is a list 1..n or has only string keys, and this key fits neither";
+        match (key, number_as_text(key)) {
+            (Key::Str(text), _) => Self::string(text, out)?,
+            (_, Some(text)) if HAS_TEXT_KEYS => Self::string(text.as_bytes(), out)?,
+            (_, Some(_)) => {
+                return Err(format!("{RULE}; {REMEDY}, or encode it with keys = \"text\""));
+            }
+            (_, None) => return Err(format!("{RULE}; {REMEDY}")),
+        }
         out.push_str(": ");
         Ok(())
+    }
+
+    fn check_keys(table: Table<'_>) -> Result<(), String> {
+        if !HAS_TEXT_KEYS || table.is_list() {
+            return Ok(());
+        }
+        let find = table.finder();
+        let mut numbers = table.entries().filter_map(|(key, _)| number_as_text(key));
+        match numbers.find(|text| find(Key::Str(text.as_bytes())).is_some()) {
+            Some(text) => Err(format!("the keys {text} and \"{text}\" would be written alike")),
+            None => Ok(()),
+        }
     }
 }

@@ -10,6 +10,7 @@ pub struct Lua;
 impl Dialect for Lua {
     const PREAMBLE: &str = "return ";
     const LIST: [&str; 2] = ["{ ", " }"];
+    const EMPTY_ARRAY: &str = "{}";
     const LAST_COMMA: &str = ",";
     const MIXES_ENTRIES: bool = true;
 

@@ -3,7 +3,7 @@
 mod json;
 mod lua;
 
-pub use json::Json;
+pub use json::{Json, JsonWithTextKeys};
 pub use lua::Lua;
 
 use super::limits::{MAX_WRITTEN_BYTES, expands_too_far};
@@ -24,6 +24,8 @@ pub trait Dialect {
     const PREAMBLE: &str;
     /// What encloses a list that is on one line.
     const LIST: [&str; 2];
+    /// An empty table that was read from `[]`.
+    const EMPTY_ARRAY: &str;
     /// What follows the last entry of a table that is on several lines.
     const LAST_COMMA: &str;
     /// Whether a table may have both positional and keyed entries.
@@ -39,6 +41,11 @@ pub trait Dialect {
 
     /// The key, and what parts it from its value.
     fn key(key: Key<'_>, out: &mut String) -> Result<(), String>;
+
+    /// Refuses a table that has two keys with one spelling.
+    fn check_keys(_: Table<'_>) -> Result<(), String> {
+        Ok(())
+    }
 }
 
 /// The shortest digits that read back as the finite `float`, with a point or an exponent.
@@ -80,6 +87,7 @@ impl<'a> Writer<'a> {
             Value::Int(int) => D::int(int, &mut self.out),
             Value::Float(float) => D::float(float, &mut self.out)?,
             Value::Str(id) => D::string(self.tree.string(id), &mut self.out)?,
+            Value::Table(_) if self.tree.is_empty_array(value) => self.out.push_str(D::EMPTY_ARRAY),
             Value::Table(id) => self.table::<D>(self.tree.table(id))?,
             Value::Ref(id) => self.marker::<D>(marker::REF, self.tree.string(id))?,
             Value::Blob(id) => match self.tree.blob(id) {
@@ -131,6 +139,7 @@ impl<'a> Writer<'a> {
             self.out.push_str("{}");
             return Ok(());
         }
+        D::check_keys(table)?;
         let is_flat = table.is_list() && !{ table.values }.any(|v| matches!(v, Value::Table(_)));
         if is_flat && self.on_one_line::<D>(table)? {
             return Ok(());

@@ -172,7 +172,7 @@ impl Reader {
     fn sequence(&mut self, items: &[Node], place: &Marker) -> Result<(Value, Form), SyntaxError> {
         let mark = self.builder.mark();
         items.iter().for_each(|item| self.builder.push(item.value));
-        let list = self.builder.list(mark).map_err(|error| error_at(place, error))?;
+        let list = self.builder.array(mark).map_err(|error| error_at(place, error))?;
         let all_mappings = items.iter().all(|item| item.form == Form::Mapping);
         Ok((list, if all_mappings { Form::ListOfMappings } else { Form::Other }))
     }
