@@ -143,6 +143,29 @@ for _, threads in ipairs({ 0, 1, 2 }) do
         assert.same({ ["a.tex"] = 1 }, game.loads)
       end)
 
+      it("calls pause instead of blocking, which may yield", function()
+        resource.configure({ frame_budget = 0 })
+        local job, pauses = resource.request "level.json", 0
+        local resume = coroutine.wrap(function()
+          return job:wait(coroutine.yield)
+        end)
+        local progress
+        repeat
+          progress, pauses = { resume() }, pauses + 1
+        until progress[1]
+        assert.same({ 5, 5, 1 }, progress)
+        assert.is_true(pauses > 2)
+        assert.same({ 5, 5, 1 }, { job:wait(error) })
+      end)
+
+      it("goes on after pause has raised, and stops waiting once it is cancelled", function()
+        resource.configure({ frame_budget = 0 })
+        local job = resource.request "level.json"
+        assert.is_false(pcall(job.wait, job, error))
+        assert.is_true(job:wait(job.cancel) < 5)
+        sandbox.mentions(sandbox.error_of(job.wait, job, 5), "pause must be a function")
+      end)
+
       it("cancels only what nothing else wants", function()
         local job = resource.request({ "a.tex", "b.tex", "orc.json" }, { on_done = error })
         resource.request "a.tex"

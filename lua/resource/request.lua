@@ -18,7 +18,8 @@ local usage = require "resource.usage"
 
 ---@class resource.Job
 ---@field progress fun(self): done: integer, total: integer, failed: integer
----@field wait fun(self): done: integer, total: integer, failed: integer Blocks until it is done.
+---@field wait fun(self, pause?: fun()): done: integer, total: integer, failed: integer Blocks
+---until it is done, or else calls `pause`, which may yield, whenever it would block.
 ---@field cancel fun(self) Stops the loads that nothing else wants.
 
 ---@class resource.Request
@@ -171,11 +172,20 @@ local function cancel(self)
 end
 
 ---@param self resource.Request
-local function wait(self)
+---@param deadline? number With it, gives up rather than wait for the pool, or work for longer.
+---@return boolean? must_pause
+local function wait(self, deadline)
+  local has_worked = false
   while queue.size(self.arrivals) > 0 do
     local file = self.arrivals[self.arrivals.first]
     if not self.waiting[file] then
       queue.pop(self.arrivals)
+    elseif deadline and file.state == "queued" then
+      if has_worked and core.now() > deadline or not loading.poll(self.manager) then
+        return true
+      end
+      has_worked = true
+      calls.deliver(self.manager)
     else
       loading.ensure(file)
       -- Lack of memory may have kept the news from this job.
@@ -216,8 +226,14 @@ return function(manager, x, options)
   function job.progress()
     return self.done, self.total, self.failed
   end
-  function job.wait()
-    calls.run(manager, wait, self)
+  function job.wait(_, pause)
+    if pause ~= nil then
+      arguments.check("wait", "pause", pause, arguments.FUNCTION)
+    end
+    -- No C function is on the stack when `pause` is called, as Lua 5.1 cannot yield across one.
+    while calls.run(manager, wait, self, pause and core.now() + manager.config.frame_budget) do
+      pause()
+    end
     return job.progress()
   end
   function job.cancel()
