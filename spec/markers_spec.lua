@@ -31,6 +31,11 @@ describe("markers = false", function()
     end)
   end
 
+  it("is named by a read through a $ref that looks like an id", function()
+    local root = box.write("a.json", '[{ "$ref": "2" }]')
+    sandbox.mentions(sandbox.error_reading(root[1], "name"), "2: no such file", "a.json", HINT)
+  end)
+
   it("is named by decode", function()
     for _, target in ipairs({ "../outside.json", ":absent" }) do
       local text = ('[{ "$ref": "%s" }]'):format(target)

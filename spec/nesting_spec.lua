@@ -41,10 +41,24 @@ describe("a call in the middle of another", function()
       resource.unmount(folder)
       return info
     end)
-    for _, name in ipairs({ "m", "n" }) do
+    local made = {}
+    for _, name in ipairs({ "m", "n", "o" }) do
       box.write(name .. "/info.json", { name })
-      assert.equal(name, box.write(name .. ".made", "{}")[1])
+      made[name] = resource.get(box.write(name .. ".made", "{}"))
     end
+    assert.same({ m = { "m" }, n = { "n" }, o = { "o" } }, made)
+
+    local base = resource.get "info.json"
+    box.write("m/info.json", { "m2" })
+    box.write("n/info.json", { "n2" })
+    assert(resource.reload({ "m.made", "n.made" }))
+    assert.same({ m = { "m2" }, n = { "n2" }, o = { "o" } }, made)
+    assert.same({ "base" }, base)
+
+    box.write("m/info.json", { "m3" })
+    box.write("n/info.json", "[")
+    assert.is_nil(resource.reload({ "m.made", "n.made" }))
+    assert.same({ "m2", "n2" }, { made.m[1], made.n[1] })
   end)
 
   it("reloads a file that its own loader has mounted over", function()
@@ -117,6 +131,41 @@ describe("a call in the middle of another", function()
       print(deleted, pins)
     ]]
     assert.equal("3000\t0\n", child.run(box, child.CAPPED, code))
+  end)
+
+  it("gives one proxy for a path that a finalizer asks for while its parent is filled", function()
+    box.write("a.json", { a = { 1 }, b = { 2 }, c = { 3 }, t = { 4 }, u = { 5 }, v = { 6 } })
+    local code = [[
+      local countdown, held, is_over = 0, nil, false
+      local function arm()
+        local function finalize()
+          countdown = countdown - 1
+          held = countdown == 0 and resource.proxy "a.json:t" or held
+          return is_over or arm()
+        end
+        if newproxy then getmetatable(newproxy(true)).__gc = finalize
+        else setmetatable({}, { __gc = finalize }) end
+      end
+      arm()
+      if _VERSION >= "Lua 5.4" then collectgarbage("incremental", 1, 1000, 30) end
+      collectgarbage("setstepmul", 2 ^ 20)
+      local twins, asked = 0, 0
+      for turn = 1, 100 do
+        resource.unload "a.json"
+        local parent = resource.load "a.json"
+        held = nil
+        local pause = collectgarbage("setpause", 0)
+        collectgarbage() collectgarbage()
+        countdown = turn
+        local child = parent.t
+        countdown = 0
+        collectgarbage("setpause", pause)
+        asked, twins = asked + (held and 1 or 0), twins + ((held or child) == child and 0 or 1)
+      end
+      is_over = true
+      print(asked > 0, twins)
+    ]]
+    assert.equal("true\t0\n", child.run(box, child.CAPPED, code))
   end)
 
   it("lets a watchdog stop a loop that does nothing but call update", function()

@@ -42,6 +42,9 @@ function files.find_reference(manager, path, relative_to, holder)
   if proxy and holder then
     references.mark(holder, proxy)
   end
+  if proxy and not path:find("[.:]") then
+    references.doubtful[core.file_of(proxy)] = relative_to or "decoded data"
+  end
   return proxy, cause and ("bad $ref: %s (%s)"):format(cause, core.MARKERS_HINT)
 end
 

@@ -83,6 +83,7 @@ local RULES = {
 ---@field bytes number `file`
 ---@field serial integer `versions`. Counts versions and tickets.
 ---@field building resource.File[] `versions`. The files being made, outermost first.
+---@field reloading? resource.Reload `reload`. While it makes its versions.
 ---@field jobs table<resource.Job, true> `request`
 ---@field clock? number `frame`. When `update` was last called.
 ---@field last_collection { now: number, cycle: integer?, is_sampled: boolean? } `callbacks`

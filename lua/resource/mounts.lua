@@ -151,10 +151,11 @@ function mounts.types(manager, list)
   end, manager.types.registry)
 end
 
----Reloads the files that now come from elsewhere.
+---The files that now come from elsewhere.
 ---@param manager resource.Manager
 ---@param only? resource.File
-local function catch_up(manager, only)
+---@return resource.File[]
+local function outdated(manager, only)
   loading.restart_all(manager)
   local changed = {}
   for _, file in ipairs(only and { only } or core.list_keys(manager.active)) do
@@ -163,9 +164,18 @@ local function catch_up(manager, only)
       changed[#changed + 1] = file
     end
   end
+  return changed
+end
+
+---@param manager resource.Manager
+---@param only? resource.File
+---@return resource.File[] reloaded
+local function catch_up(manager, only)
+  local changed = outdated(manager, only)
   if changed[1] then
     require("resource.reload").run(manager, changed, "mount")
   end
+  return changed
 end
 
 ---Swaps the mounts' snapshots and project files with those given, so a second call undoes it.
@@ -185,20 +195,23 @@ end
 ---Makes `list` the mounts. New reads use them at once, even if the reloads are put off.
 ---@param manager resource.Manager
 ---@param list resource.Mounted[]
+---@return resource.File[] reloaded
 function mounts.apply(manager, list)
   local is_nested = calls.is_nested(manager)
-  calls.run(manager, function()
+  local may_join = manager.reloading and require("resource.reload").may_join(manager)
+  return calls.run(manager, function()
     set_mounts(manager.io, list)
     manager.mounts, manager.current_folder = list, nil
     types.forget(manager)
     if is_nested then
-      return calls.put_off(manager, catch_up)
+      calls.put_off(manager, catch_up)
+      return may_join and require("resource.reload").join(manager, outdated(manager)) or {}
     end
     for _, file in ipairs(manager.building) do
       -- Its own bytes were read from the old mounts.
       calls.put_off(manager, catch_up, file, file)
     end
-    catch_up(manager)
+    return catch_up(manager)
   end)
 end
 
@@ -280,7 +293,9 @@ function mounts.unmount(manager, source)
     local hint = type(source) == "string" and errors.suggest(source, sources) or ""
     errors.raise("unmount: %s is not mounted%s", errors.show(source), hint)
   end
-  mounts.apply(manager, list)
+  for _, file in ipairs(mounts.apply(manager, list)) do
+    recording.forget_read(file)
+  end
 end
 
 ---@param manager resource.Manager

@@ -80,8 +80,12 @@ end
 ---@return boolean
 local function resume_file(recorder, file)
   if file.data then
+    -- Before and after, as a finalizer that runs a loader in between takes it out again.
     add_open(recorder, file)
     core.resume(file.root)
+    if file.data then
+      add_open(recorder, file)
+    end
   end
   return true
 end
@@ -128,6 +132,16 @@ function recording.current(manager, name)
     errors.raise("it read %s, but its type is registered with reads = false", errors.show(name))
   end
   return current
+end
+
+---Has the innermost loader no longer depend on `file`: what it read came from a mount that it has
+---since removed.
+---@param file resource.File
+function recording.forget_read(file)
+  local current = file.manager.recorder.current
+  if current then
+    current.files[file] = nil
+  end
 end
 
 ---Whether a loader that is running has read the file.

@@ -47,4 +47,9 @@ function references.is_one(holder, proxy)
   return marked[holder] and marked[holder][proxy] or not core.parent_of(proxy)
 end
 
+---For each file with no extension that a `$ref` has named, the file that holds the `$ref`. Such a
+---`$ref` is likely to be another tool's.
+---@type table<resource.File, string>
+references.doubtful = setmetatable({}, { __mode = "k" })
+
 return references

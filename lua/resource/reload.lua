@@ -35,6 +35,7 @@ local reload = {}
 ---@field remake fun(file: resource.File)
 ---@field swaps resource.Swap[]
 ---@field failure? string
+---@field recording? resource.Recording That of the loader which began it, if one did.
 
 ---@class resource.Setback Why a version is still in place after a reload.
 ---@field origin? resource.Origin What that reload read.
@@ -90,8 +91,10 @@ end
 ---@param roots resource.File[]
 local function add_to_batch(self, roots)
   for _, file in ipairs(roots[1] and loading.closure(roots, related) or roots) do
-    self.batch[#self.batch + 1] = file
-    File.set_stale(file, self.remake)
+    if file.state ~= "stale" then
+      self.batch[#self.batch + 1] = file
+      File.set_stale(file, self.remake)
+    end
   end
 end
 
@@ -250,7 +253,9 @@ end
 ---@return true?, string?
 function reload.run(manager, asked, cause)
   local self = new_reload(manager, asked, cause or "call")
+  self.recording, manager.reloading = manager.recorder.current, self
   local is_ok, raised = core.protect(remake_all, self, asked)
+  manager.reloading = nil
   keep_the_rest(self)
   if is_ok and not self.failure then
     commit(manager, self.swaps)
@@ -258,6 +263,31 @@ function reload.run(manager, asked, cause)
   end
   roll_back(self.swaps, self.started)
   return nil, is_ok and self.failure or error(raised, 0)
+end
+
+---Whether a loader of the reload that is under way has made this call itself.
+---@param manager resource.Manager
+---@return boolean
+function reload.may_join(manager)
+  local outer = manager.reloading
+  return outer ~= nil
+    and manager.recorder.current ~= outer.recording
+    and not (core.is_in_finalizer() or core.is_reading())
+end
+
+---Follows a loader's change of the mounts at once, as part of the reload that runs the loader.
+---@param manager resource.Manager
+---@param asked resource.File[]
+---@return resource.File[] reloaded
+function reload.join(manager, asked)
+  local self = new_reload(manager, asked, "mount")
+  self.swaps = manager.reloading.swaps
+  local is_ok, raised = core.protect(remake_all, self, asked)
+  keep_the_rest(self)
+  if not is_ok then
+    error(raised, 0)
+  end
+  return asked
 end
 
 ---`reload`, for the game. It is put off if a loader that is running would be left with old data.

@@ -7,6 +7,7 @@ local errors = require "resource.errors"
 local faults = require "resource.faults"
 local proxies = require "resource.proxies"
 local recording = require "resource.recording"
+local references = require "resource.references"
 local types = require "resource.types"
 
 local versions = {}
@@ -93,6 +94,9 @@ local function read(file, version, fetch)
   version.origin = origin
   if message and origin:is_found() and types.syntax_of(version.spec, file.name) == "lua" then
     message = message .. types.SCRIPT_HINT
+  elseif message and references.doubtful[file] and not origin:is_found() then
+    local hint = "%s (%s has a $ref to it: %s)"
+    message = hint:format(message, references.doubtful[file], core.MARKERS_HINT)
   end
   return set_store(file, version, store, message)
 end
