@@ -16,8 +16,13 @@ use crate::{panics, storage};
 
 pub fn add_functions(lua: &Lua, core: &Table) -> mlua::Result<()> {
     core.set("SYNTAXES", Syntax::NAMES)?;
-    let of_extension = |_: &Lua, extension: BString| {
-        Ok(str::from_utf8(&extension).ok().and_then(Syntax::of_extension).map(Syntax::name))
+    let of_extension = |_: &Lua, (extension, in_project): (BString, Option<bool>)| {
+        let of = if in_project == Some(true) {
+            Syntax::of_project_extension
+        } else {
+            Syntax::of_extension
+        };
+        Ok(str::from_utf8(&extension).ok().and_then(of).map(Syntax::name))
     };
     core.set("syntax_of", lua.create_function(of_extension)?)?;
     core.set("encode", lua.create_function(encode)?)?;

@@ -54,7 +54,7 @@ fn parse_path(
     Ok(Answer(Ok((path.name, Some(keys)))))
 }
 
-fn key_of(value: &Value) -> Option<OwnedKey> {
+pub fn key_of(value: &Value) -> Option<OwnedKey> {
     match value {
         Value::Boolean(truth) => Some(OwnedKey::Bool(*truth)),
         #[allow(clippy::useless_conversion, reason = "Lua's integers are narrower on some targets")]

@@ -5,11 +5,13 @@ mod diff;
 mod excerpt;
 mod links;
 mod sizes;
+mod targets;
 
 pub use diff::{Difference, diff};
 pub use excerpt::{Subtree, rewrite, text};
 pub use links::{Links, links};
 pub use sizes::{Share, Sizes, sizes};
+pub use targets::Targets;
 
 use crate::document::Document;
 use crate::format::{Error, Item};

@@ -4,6 +4,7 @@ mod origin;
 mod shared;
 mod source;
 mod steps;
+mod survey;
 #[cfg(test)]
 mod tests;
 
@@ -13,11 +14,12 @@ pub(crate) use source::Trim;
 pub(crate) use source::root_is_no_table;
 pub use source::{Content, Source};
 pub use steps::{Load, Progress};
+pub use survey::Survey;
 
 use crate::document::Document;
 use crate::storage::{Host, Mounts};
 use crate::syntax::limits::SourceSizes;
-use crate::syntax::{Markers, SheetOptions, Syntax};
+use crate::syntax::{Findings, Markers, SheetOptions, Syntax};
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -32,6 +34,17 @@ pub struct Options {
     pub map: bool,
     /// Whether to check every block of a binary file now, unless it is mapped.
     pub verify: bool,
+}
+
+impl Options {
+    /// The syntax that the file `name` is read in, unless it is binary.
+    pub fn syntax_of(&self, name: &str) -> Syntax {
+        let in_project = || {
+            let extension = name.rsplit_once('.').filter(|_| self.sheet.in_project)?.1;
+            Syntax::of_project_extension(extension)
+        };
+        self.syntax.or_else(in_project).unwrap_or_else(|| Syntax::of_name(name))
+    }
 }
 
 pub struct Outcome {
@@ -56,7 +69,7 @@ pub fn read_source(
     let source = steps::catching_panics(name, || {
         let file = source::locate(mounts, name, options, host)?;
         let bytes = source::read_own(name, file, options, &mut origin)?;
-        let mut draft = source::Draft::parse(name, bytes, options)?;
+        let mut draft = source::Draft::parse(name, bytes, options, &mut Findings::default())?;
         while draft.has_blob_to_locate() {
             draft.locate_blob(mounts, host)?;
         }

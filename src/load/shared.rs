@@ -3,15 +3,17 @@
 //! Each load still finds and reads its files through its own mounts, and keeps its own record of
 //! them. Only what follows from their content is shared, so nothing here can be stale.
 
+use std::convert::Infallible;
+
 use super::source::{self, Content, Draft};
 use super::{Options, Origin};
 use crate::bytes::Bytes;
 use crate::document::{Document, Template};
 use crate::fingerprint::Fingerprint;
 use crate::format;
-use crate::registry::Registry;
+use crate::registry::{Registry, Shared};
 use crate::storage::{Mounts, NoHost, Witness};
-use crate::syntax::Syntax;
+use crate::syntax::{Findings, Syntax};
 
 static DOCUMENTS: Registry<Parsed> = Registry::new();
 
@@ -44,13 +46,7 @@ pub fn document(
     options: &Options,
     origin: &mut Origin,
 ) -> Result<Document, Stop> {
-    let content = origin.files.first().and_then(|file| file.fingerprint);
-    let reading = (format::starts_binary(&bytes) != Ok(true)).then(|| {
-        // The debug text has every option, whatever its type.
-        let options = format!("{:?}", Options { verify: false, ..options.clone() });
-        (name, options, mounts.needs_host())
-    });
-    let (mut key, mut unparsed) = (Fingerprint::of((content, reading)), Some(bytes));
+    let (mut key, mut unparsed) = (key_of(mounts, name, &bytes, options, origin), Some(bytes));
     loop {
         let parsed = DOCUMENTS.get_or_make(key, || {
             let bytes = unparsed.take().expect("the load that parses ends with that");
@@ -70,6 +66,40 @@ pub fn document(
     }
 }
 
+/// What the document for `bytes`, the only read in `origin`, is shared under.
+pub fn key_of(
+    mounts: &Mounts,
+    name: &str,
+    bytes: &Bytes,
+    options: &Options,
+    origin: &Origin,
+) -> Fingerprint {
+    let content = origin.files.first().and_then(|file| file.fingerprint);
+    let reading = (format::starts_binary(bytes) != Ok(true)).then(|| {
+        // The debug text has every option, whatever its type.
+        let options = format!("{:?}", Options { verify: false, ..options.clone() });
+        (name, options, mounts.needs_host())
+    });
+    Fingerprint::of((content, reading))
+}
+
+/// A document that was made outside a load.
+pub struct Held(Shared<Parsed>);
+
+impl Held {
+    /// With a `key`, loads find it for as long as this lives. It must then have no other inputs.
+    pub fn new(template: Template, key: Option<Fingerprint>) -> Self {
+        let parsed = Parsed { template, inputs: Vec::new() };
+        let Some(key) = key else { return Self(Shared::private(parsed)) };
+        let Ok(shared) = DOCUMENTS.get_or_make(key, || Ok::<_, Infallible>(parsed));
+        Self(shared)
+    }
+
+    pub fn document(&self) -> Document {
+        self.0.template.document(self.0.clone())
+    }
+}
+
 fn parse(
     mounts: &Mounts,
     name: &str,
@@ -77,7 +107,7 @@ fn parse(
     options: &Options,
     origin: &mut Origin,
 ) -> Result<Parsed, Stop> {
-    let mut draft = Draft::parse(name, bytes, options)?;
+    let mut draft = Draft::parse(name, bytes, options, &mut Findings::default())?;
     while draft.has_blob_to_locate() {
         if mounts.needs_host() {
             return Err(Stop::NeedsHost(draft.into()));

@@ -7,7 +7,7 @@ use crate::bytes::Bytes;
 use crate::format::{self, Blob, Tree, Value};
 use crate::path;
 use crate::storage::{self, Host, Located, MapPolicy, Mounts};
-use crate::syntax::{self, MARKERS_HINT, Syntax};
+use crate::syntax::{self, Findings, MARKERS_HINT, Syntax};
 
 pub struct Source {
     pub content: Content,
@@ -61,10 +61,6 @@ pub fn root_is_no_table(name: &str) -> String {
     format!("{name}: the root of a file must be a table; only decode takes a bare value")
 }
 
-fn syntax_of(name: &str, options: &Options) -> Syntax {
-    options.syntax.unwrap_or_else(|| Syntax::of_name(name))
-}
-
 /// `None` for the syntax that reads nothing.
 pub(super) fn locate(
     mounts: &Mounts,
@@ -72,7 +68,7 @@ pub(super) fn locate(
     options: &Options,
     host: &dyn Host,
 ) -> Result<Option<Located>, String> {
-    (syntax_of(name, options) != Syntax::None).then(|| mounts.locate(name, host)).transpose()
+    (options.syntax_of(name) != Syntax::None).then(|| mounts.locate(name, host)).transpose()
 }
 
 /// Reads a file that is served as `syntax`, and adds it to `origin`.
@@ -98,7 +94,7 @@ pub(super) fn read_own(
     options: &Options,
     origin: &mut Origin,
 ) -> Result<Bytes, String> {
-    let syntax = syntax_of(name, options);
+    let syntax = options.syntax_of(name);
     let Some(file) = file else { return Ok(Vec::new().into()) };
     if let Some((size, witness)) = file.oversize(options.max_source_size.of(syntax)) {
         origin.files.push(witness);
@@ -108,13 +104,18 @@ pub(super) fn read_own(
 }
 
 fn admit(name: &str, size: u64, options: &Options) -> Result<(), String> {
-    let admitted = options.max_source_size.admit(syntax_of(name, options), size);
+    let admitted = options.max_source_size.admit(options.syntax_of(name), size);
     admitted.map_err(|cause| format!("{name}: {cause}"))
 }
 
 impl Draft {
-    pub fn parse(name: &str, bytes: Bytes, options: &Options) -> Result<Self, String> {
-        let syntax = syntax_of(name, options);
+    pub fn parse(
+        name: &str,
+        bytes: Bytes,
+        options: &Options,
+        findings: &mut Findings,
+    ) -> Result<Self, String> {
+        let syntax = options.syntax_of(name);
         let held_bytes = bytes.len();
         if format::starts_binary(&bytes).map_err(|cause| format!("{name}: {cause}"))? {
             let (content, trim) = (Content::Binary(bytes), Trim::NEVER);
@@ -126,9 +127,9 @@ impl Draft {
             if syntax == Syntax::Raw { Trim::NEVER } else { Trim::after_parsing(held_bytes) };
         let tree = match bytes.get() {
             Ok(text) if options.is_module && syntax == Syntax::Lua => {
-                syntax::parse_lua_module(text, options.markers)
+                syntax::parse_lua_module(text, &options.sheet, options.markers)
             }
-            _ => syntax::parse_with(syntax, &bytes, &options.sheet, options.markers),
+            _ => syntax::examine(syntax, &bytes, &options.sheet, options.markers, findings),
         };
         let mut tree = tree.map_err(|error| error.in_file(name))?;
         if !matches!(tree.root(), Value::Table(_)) {

@@ -5,10 +5,10 @@ mod error;
 mod image;
 mod integer;
 mod json;
-mod jsonc;
 pub mod limits;
 mod lua;
 mod marker;
+pub mod report;
 mod sheet;
 #[cfg(test)]
 mod tests;
@@ -22,7 +22,8 @@ mod yaml;
 pub use error::{Place, SyntaxError};
 pub use lua::parse_module as parse_lua_module;
 pub use marker::{MARKERS_HINT, Markers};
-pub use sheet::{ColumnType, SheetOptions};
+pub use report::Findings;
+pub use sheet::{ColumnType, Link, OneSheet, Rule, SheetOptions};
 
 use crate::bytes::Bytes;
 use crate::format::{BuildError, Builder, Tree, Value};
@@ -72,6 +73,15 @@ impl Syntax {
         })
     }
 
+    /// As [`of_extension`](Self::of_extension), with those that a project file adds.
+    pub fn of_project_extension(extension: &str) -> Option<Self> {
+        match extension.to_ascii_lowercase().as_str() {
+            "jsonc" | "json5" => Some(Self::Json),
+            "xlsm" | "xls" | "ods" => Some(Self::Xlsx),
+            _ => Self::of_extension(extension),
+        }
+    }
+
     /// The syntax of a file by its last extension, else [`Raw`](Self::Raw).
     pub fn of_name(name: &str) -> Self {
         let extension = name.rsplit_once('.').map(|(_, extension)| extension);
@@ -84,38 +94,52 @@ pub fn parse(syntax: Syntax, bytes: &Bytes, options: &SheetOptions) -> Result<Tr
     parse_with(syntax, bytes, options, Markers::On)
 }
 
-#[cfg_attr(not(any(feature = "csv", feature = "xlsx")), allow(unused_variables))]
 pub fn parse_with(
     syntax: Syntax,
     bytes: &Bytes,
     options: &SheetOptions,
     markers: Markers,
 ) -> Result<Tree, SyntaxError> {
+    examine(syntax, bytes, options, markers, &mut Findings::default())
+}
+
+/// As [`parse_with`]. For a survey, an error is only the fault that it could not go past.
+pub fn examine(
+    syntax: Syntax,
+    bytes: &Bytes,
+    options: &SheetOptions,
+    markers: Markers,
+    findings: &mut Findings,
+) -> Result<Tree, SyntaxError> {
     let content = || bytes.get().map_err(BuildError::Unreadable);
     let refuse = |cause: &str| Err(SyntaxError::new(Place::Whole, cause));
-    let unicode = |parse: fn(&[u8], Markers) -> Result<Tree, SyntaxError>| {
+    type Parse = fn(&str, Markers, &mut Findings) -> Result<Tree, SyntaxError>;
+    let mut unicode = |parse: Parse| {
         let content = content()?;
-        parse(content, markers).or_else(|error| match text::is_binary(content) {
-            false => Err(error),
-            true => refuse(&format!(
-                "this file is not text, so it is not {}; to read its bytes, register its type \
+        let text = text::decode(content, syntax, options, findings);
+        text.and_then(|text| parse(&text, markers, findings)).or_else(
+            |error| match text::is_binary(content) {
+                false => Err(error),
+                true => refuse(&format!(
+                    "this file is not text, so it is not {}; to read its bytes, register its type \
                  with syntax = \"raw\"",
-                syntax.name()
-            )),
-        })
+                    syntax.name()
+                )),
+            },
+        )
     };
     match syntax {
         Syntax::Binary => refuse("not a binary resource file: it lacks the binary magic"),
         Syntax::Json => unicode(json::parse),
-        Syntax::Lua => lua::parse(content()?, markers),
+        Syntax::Lua => lua::parse(content()?, options, markers, findings),
         #[cfg(feature = "toml")]
-        Syntax::Toml => unicode(toml::parse),
+        Syntax::Toml => unicode(|text, markers, _| toml::parse(text, markers)),
         #[cfg(feature = "yaml")]
-        Syntax::Yaml => unicode(yaml::parse),
+        Syntax::Yaml => unicode(|text, markers, _| yaml::parse(text, markers)),
         #[cfg(feature = "csv")]
-        Syntax::Csv | Syntax::Tsv => sheet::parse_text(content()?, syntax == Syntax::Tsv, options),
+        Syntax::Csv | Syntax::Tsv => sheet::read_text(content()?, syntax, options, findings),
         #[cfg(feature = "xlsx")]
-        Syntax::Xlsx => sheet::parse_workbook(content()?, options),
+        Syntax::Xlsx => sheet::read_workbook(content()?, options, findings),
         #[cfg(feature = "image")]
         Syntax::Image => image::parse(content()?),
         Syntax::Raw => blob_record(&[], "bytes", bytes.clone()),

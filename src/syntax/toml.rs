@@ -10,10 +10,9 @@ use super::{Markers, Place, SyntaxError, integer, marker, text};
 use crate::format::limits::MAX_DEPTH;
 use crate::format::{BuildError, Builder, Tree, Value};
 
-pub fn parse(bytes: &[u8], markers: Markers) -> Result<Tree, SyntaxError> {
-    let decoded = text::decode(bytes)?;
+pub fn parse(text: &str, markers: Markers) -> Result<Tree, SyntaxError> {
     // A string of several lines must not depend on which system saved the file.
-    let source = &text::unicode(&decoded)?.replace("\r\n", "\n");
+    let source = &text.replace("\r\n", "\n");
     check_depth(source)?;
     let document = DeTable::parse(source).map_err(|error| explain(source, &error))?;
     let mut reader = Reader { source, builder: Builder::new(), markers };

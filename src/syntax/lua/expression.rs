@@ -315,11 +315,17 @@ impl Parser<'_> {
         self.advance()?;
         let mut entries = Entries::new(&self.builder);
         let mut is_unfinished = false;
+        let (first_key, mut items) = (self.keys.as_ref().map_or(0, |keys| keys.mark()), 0);
         while !self.accept(b'}')? {
             if self.token == Token::End {
                 return Err(fault(start, "the text ends before this '{' is closed"));
             }
+            let at = self.lexer.start;
             let key = self.entry_key()?;
+            if let Some(keys) = &mut self.keys {
+                items += i64::from(key.is_none());
+                keys.push(key.unwrap_or(Value::Int(items)), at);
+            }
             let value = self.value()?;
             is_unfinished |= value.is_some_and(|value| self.tables.is_unfinished(value));
             match key {
@@ -336,6 +342,9 @@ impl Parser<'_> {
         let table =
             entries.close(&mut self.builder, |builder, mark| self.tables.close(builder, mark));
         let table = table.map_err(|error| fault(start, error))?;
+        if let Some(keys) = &mut self.keys {
+            keys.close(first_key, self.builder.tree(), table);
+        }
         if is_unfinished {
             self.tables.note_unfinished(table);
         }

@@ -3,6 +3,7 @@
 use ahash::AHashMap;
 
 use super::expression::Nesting;
+use super::keys::Keys;
 use super::lexer::{Lexer, Token, is_keyword};
 use super::tables::{Handle, Tables};
 use super::{Fault, fault};
@@ -14,7 +15,11 @@ use crate::syntax::limits::{Repeats, max_joined_bytes};
 pub const ONLY_DATA: &str = "a data file holds only constants, tables, operators and assignments";
 
 /// The tree, and whether the file sets a global or asks for one that it has not set.
-pub fn parse(source: &[u8], markers: Markers) -> Result<(Tree, bool), Fault> {
+pub fn parse<'a>(
+    source: &'a [u8],
+    markers: Markers,
+    keys: Option<&'a mut Keys>,
+) -> Result<(Tree, bool), Fault> {
     let mut builder = Builder::new();
     let mut tables = Tables::new(&mut builder, markers);
     let mut parser = Parser {
@@ -28,6 +33,7 @@ pub fn parse(source: &[u8], markers: Markers) -> Result<(Tree, bool), Fault> {
         joinable: max_joined_bytes(source.len()),
         nesting: Nesting::default(),
         took_default: false,
+        keys,
     };
     parser.advance()?;
     let (root, at) = parser.chunk()?;
@@ -56,6 +62,8 @@ pub struct Parser<'a> {
     pub nesting: Nesting,
     /// Whether something unknown was read as nil, because `or` followed it.
     pub took_default: bool,
+    /// Only a survey looks for repeated keys.
+    pub keys: Option<&'a mut Keys>,
 }
 
 impl<'a> Parser<'a> {

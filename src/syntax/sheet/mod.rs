@@ -3,8 +3,10 @@
 //! `text` and `workbook` each read a file into grids of cells, which `table` makes into records.
 
 mod options;
+mod rule;
 
-pub use options::{ColumnType, SheetOptions};
+pub use options::{ColumnType, OneSheet, SheetOptions};
+pub use rule::{Link, Rule};
 
 #[cfg(any(feature = "csv", feature = "xlsx"))]
 mod table;
@@ -16,6 +18,6 @@ mod text;
 mod workbook;
 
 #[cfg(feature = "csv")]
-pub use text::parse_text;
+pub use text::read_text;
 #[cfg(feature = "xlsx")]
-pub use workbook::parse_workbook;
+pub use workbook::read_workbook;

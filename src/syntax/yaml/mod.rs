@@ -9,14 +9,12 @@ mod scalar;
 use ahash::AHashMap;
 use serde_saphyr::granit_parser::{self, Event, Marker, Parser, ScalarStyle, Tag};
 
-use super::{Markers, Place, SyntaxError, limits, text};
+use super::{Markers, Place, SyntaxError, limits};
 use crate::format::limits::MAX_DEPTH;
 use crate::format::{BuildError, Builder, Tree, Value};
 use crate::path::printable;
 
-pub fn parse(bytes: &[u8], markers: Markers) -> Result<Tree, SyntaxError> {
-    let decoded = text::decode(bytes)?;
-    let source = text::unicode(&decoded)?;
+pub fn parse(source: &str, markers: Markers) -> Result<Tree, SyntaxError> {
     if source.trim_ascii().is_empty() {
         return Err(SyntaxError::new(Place::Whole, "the text is empty; expected a YAML document"));
     }

@@ -124,9 +124,8 @@ impl Convention {
         }
     }
 
-    /// The mark to blame a cell under, when none fits the whole column.
-    pub fn likeliest(&self) -> Decimal {
-        self.given.or(self.shown).unwrap_or(Decimal::Point)
+    pub fn known(&self) -> Option<Decimal> {
+        self.given.or(self.shown)
     }
 }
 

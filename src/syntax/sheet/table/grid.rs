@@ -10,9 +10,11 @@ use ahash::AHashMap;
 
 use super::cells::{CellList, Cells};
 use crate::format::reserve;
+pub use crate::syntax::report::quote;
+use crate::syntax::report::{Spot, letters};
 use crate::syntax::{Place, SyntaxError};
 
-const MAX_CELLS: usize = 1 << 25;
+pub const MAX_CELLS: usize = 1 << 25;
 const MAX_COLUMNS: u32 = 1 << 20;
 const MAX_TEXT_BYTES: usize = 1 << 31;
 
@@ -162,10 +164,11 @@ impl Grid {
         rows_of(self.cells())
     }
 
-    pub fn sheet(&self) -> &str {
+    /// `None` in a text file.
+    pub fn sheet(&self) -> Option<&str> {
         match &self.origin {
-            Origin::Text { .. } => "",
-            Origin::Workbook { sheet } => sheet,
+            Origin::Text { .. } => None,
+            Origin::Workbook { sheet } => Some(sheet),
         }
     }
 
@@ -218,6 +221,12 @@ impl Grid {
         }
     }
 
+    /// A cell at `at` that holds `piece`, which must be a part of some [`word`](Self::word).
+    pub fn part(&self, at: Position, piece: &str) -> Cell {
+        let start = (piece.as_ptr().addr() - self.text.as_ptr().addr()) as u32;
+        Cell { at, content: Content::Text(Span(start, start + piece.len() as u32)) }
+    }
+
     fn slice(&self, Span(start, end): Span) -> &str {
         &self.text[start as usize..end as usize]
     }
@@ -234,12 +243,12 @@ impl Grid {
 
     /// Such as `C7`.
     pub fn cell_name(&self, at: Position) -> String {
-        let at = self.as_saved(at);
-        format!("{}{}", letters(at.column), u64::from(at.row) + 1)
+        self.spot(at).cell_name()
     }
 
-    fn as_saved(&self, at: Position) -> Position {
-        if self.transposed { at.flipped() } else { at }
+    pub fn spot(&self, at: Position) -> Spot {
+        let Position { row, column } = if self.transposed { at.flipped() } else { at };
+        Spot { row, column, line: self.line(row).map(|line| line.number) }
     }
 
     pub fn error(&self, cause: impl ToString) -> SyntaxError {
@@ -251,13 +260,7 @@ impl Grid {
     }
 
     pub fn error_at(&self, at: Position, cause: impl ToString) -> SyntaxError {
-        let cell = self.cell_name(at);
-        let place = match (&self.origin, self.line(self.as_saved(at).row)) {
-            (Origin::Workbook { sheet }, _) => format!("sheet {}, cell {cell}", quote(sheet)),
-            (_, Some(line)) => format!("line {}, cell {cell}", line.number),
-            (_, None) => format!("cell {cell}"),
-        };
-        SyntaxError::new(Place::Named(place), cause)
+        SyntaxError::new(self.spot(at).place(self.sheet()), cause)
     }
 }
 
@@ -301,18 +304,4 @@ pub fn trim(text: &str) -> &str {
         [b'!'..=b'~'] | [b'!'..=b'~', .., b'!'..=b'~'] => text,
         _ => text.trim(),
     }
-}
-
-/// `text` in quotes, escaped and cut to a length that suits a message.
-pub fn quote(text: &str) -> String {
-    match text.char_indices().nth(60) {
-        Some((end, _)) => format!("{:?}...", &text[..end]),
-        None => format!("{text:?}"),
-    }
-}
-
-fn letters(column: u32) -> String {
-    let mut name = if column < 26 { String::new() } else { letters(column / 26 - 1) };
-    name.push(char::from(b'A' + (column % 26) as u8));
-    name
 }

@@ -4,7 +4,7 @@ use super::grid::{Cell, Grid, Row, cell_in, cells_in, rows_of};
 use super::marker::{Marker, type_named};
 use super::number::is_numeric;
 use super::type_row::is_type_row;
-use crate::syntax::{SheetOptions, SyntaxError};
+use crate::syntax::{Findings, SheetOptions, SyntaxError};
 
 /// Titles and notes are looked for in this many filled rows.
 const TOP_ROWS: usize = 32;
@@ -16,6 +16,8 @@ pub struct Layout {
     pub levels: Vec<Vec<Cell>>,
     /// The `##type` row, or a row of type names under a plain header.
     pub types: Option<Vec<Cell>>,
+    /// The `##group` row.
+    pub groups: Option<Vec<Cell>>,
     /// The first row that may be a record, from 0. `None` if there is none.
     first_record: Option<usize>,
     /// The header is a `##` row, so the first column holds markers and tags.
@@ -23,7 +25,11 @@ pub struct Layout {
 }
 
 impl Layout {
-    pub fn of(grid: &Grid, options: &SheetOptions) -> Result<Self, SyntaxError> {
+    pub fn of(
+        grid: &Grid,
+        options: &SheetOptions,
+        findings: &mut Findings,
+    ) -> Result<Self, SyntaxError> {
         if grid.cells().next().is_none() || options.header == Some(0) {
             return Ok(Self { first_record: Some(options.skip), ..Self::default() });
         }
@@ -46,6 +52,7 @@ impl Layout {
             match Marker::of(grid, &row) {
                 Some(Marker::Names) if marked => layout.levels.push(row),
                 Some(Marker::Types) => layout.types = layout.types.or(Some(row)),
+                Some(Marker::Groups) => layout.groups = layout.groups.or(Some(row)),
                 Some(_) => {}
                 None if number(&row) - header_number <= options.skip => {}
                 None if layout.is_next_level(grid, &row, below.peek().map(Vec::as_slice)) => {
@@ -59,13 +66,26 @@ impl Layout {
                 return Err(grid.error_at(first, cause));
             }
         }
-        if !marked {
-            if options.header.is_none() && options.skip == 0 && options.types.is_empty() {
-                layout.refuse_notes_as_data(grid)?;
+        if marked {
+            // Luban takes these rows in any order.
+            let above = || grid.rows().take_while(|row| number(row) < header_number);
+            let find = |marker| above().find(|row| Marker::of(grid, row) == Some(marker));
+            if options.in_project {
+                layout.types = layout.types.or_else(|| find(Marker::Types));
+                layout.groups = layout.groups.or_else(|| find(Marker::Groups));
             }
-            layout.refuse_long_rows(grid)?;
+        } else {
+            if options.header.is_none() && options.skip == 0 && options.types.is_empty() {
+                findings.attempt(layout.refuse_notes_as_data(grid, options))?;
+            }
+            layout.refuse_long_rows(grid, findings)?;
         }
         Ok(layout)
+    }
+
+    /// The header's row, as the option `header` counts.
+    pub fn header_number(&self) -> usize {
+        self.levels.first().map_or(0, |row| number(row))
     }
 
     /// The cells of the records, in reading order.
@@ -105,7 +125,7 @@ impl Layout {
     }
 
     /// A row of units or types that is read as a record would turn every column into text.
-    fn refuse_notes_as_data(&self, grid: &Grid) -> Result<(), SyntaxError> {
+    fn refuse_notes_as_data(&self, grid: &Grid, options: &SheetOptions) -> Result<(), SyntaxError> {
         let top: Vec<_> = rows_of(self.body(grid)).take(TOP_ROWS).collect();
         let Some(count @ 1..=8) = top.iter().position(|row| has_number(grid, row)) else {
             return Ok(());
@@ -116,6 +136,12 @@ impl Layout {
             let (filled, has_text) = tallies.entry(cell.at.column).or_default();
             *filled += 1;
             *has_text = *has_text || !is_numeric(grid, &cell);
+        }
+        // A column with a rule shows by itself whether its cells fit.
+        for cell in &self.levels[0] {
+            if options.columns.iter().any(|(name, _)| grid.word(cell) == Some(name)) {
+                tallies.remove(&cell.at.column);
+            }
         }
         let is_label = |cell: &Cell| {
             grid.word(cell).is_some_and(|word| {
@@ -147,17 +173,21 @@ impl Layout {
     }
 
     /// In a text file, a row longer than the header has had its cells shifted.
-    fn refuse_long_rows(&self, grid: &Grid) -> Result<(), SyntaxError> {
+    fn refuse_long_rows(&self, grid: &Grid, findings: &mut Findings) -> Result<(), SyntaxError> {
         let Some(header) = grid.line(self.levels[0][0].at.row) else { return Ok(()) };
-        let beyond = self.body(grid).find(|cell| cell.at.column >= header.width);
-        let Some(cell) = &beyond else { return Ok(()) };
-        let cause = format!(
-            "{} is beyond the last column of the header on line {}; quote the cell that holds \
-             a delimiter, name the column, or set the option `header` or `delimiter`",
-            grid.quote(cell),
-            header.number,
-        );
-        Err(grid.error_at(cell.at, cause))
+        let mut last_row = None;
+        for cell in self.body(grid).filter(|cell| cell.at.column >= header.width) {
+            if last_row.replace(cell.at.row) != Some(cell.at.row) {
+                let cause = format!(
+                    "{} is beyond the last column of the header on line {}; quote the cell that \
+                     holds a delimiter, name the column, or set the option `header` or `delimiter`",
+                    grid.quote(&cell),
+                    header.number,
+                );
+                findings.fault(grid.error_at(cell.at, cause))?;
+            }
+        }
+        Ok(())
     }
 }
 

@@ -10,6 +10,7 @@ pub enum Marker {
     /// `##var`: the header, or a further level of it.
     Names,
     Types,
+    Groups,
     Notes,
 }
 
@@ -23,6 +24,8 @@ impl Marker {
             Self::Names
         } else if has(&["type"]) {
             Self::Types
+        } else if has(&["group"]) {
+            Self::Groups
         } else {
             Self::Notes
         })

@@ -7,11 +7,19 @@ mod types;
 mod workbook;
 mod xlsx;
 
-use super::{ColumnType, SheetOptions, parse_text};
+use super::{ColumnType, SheetOptions};
 use crate::format::Tree;
 use crate::syntax::{self, Syntax, SyntaxError};
 
 type Parsed = Result<Tree, SyntaxError>;
+
+fn parse_text(bytes: &[u8], is_tsv: bool, options: &SheetOptions) -> Parsed {
+    syntax::parse(if is_tsv { Syntax::Tsv } else { Syntax::Csv }, &bytes.to_vec().into(), options)
+}
+
+fn parse_workbook(bytes: &[u8], options: &SheetOptions) -> Parsed {
+    syntax::parse(Syntax::Xlsx, &bytes.to_vec().into(), options)
+}
 
 fn csv(bytes: impl AsRef<[u8]>) -> Parsed {
     csv_with(bytes, |_| {})

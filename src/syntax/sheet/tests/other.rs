@@ -4,7 +4,6 @@ use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
 use super::*;
-use crate::syntax::sheet::parse_workbook;
 
 /// Written by xlwt. `Notes` comes first, and `Items` starts at B2 and has a merged name.
 const XLS: &[u8] = include_bytes!("../../../../spec/fixtures/items.xls");

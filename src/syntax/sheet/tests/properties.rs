@@ -4,7 +4,6 @@ use proptest::sample::select;
 use proptest::test_runner::RngSeed;
 
 use super::*;
-use crate::syntax::sheet::parse_workbook;
 
 const CELLS: &[&str] = &[
     "", "", "", "##", "##var", "##type", "##column", "*a", "*b", "#c", "a", "b", "int", "bool?",

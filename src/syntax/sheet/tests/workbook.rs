@@ -1,6 +1,5 @@
 use super::xlsx::{package, sheet, single};
 use super::*;
-use crate::syntax::sheet::parse_workbook;
 
 fn book(bytes: &[u8]) -> Parsed {
     parse_workbook(bytes, &SheetOptions::default())

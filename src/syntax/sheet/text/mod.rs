@@ -1,32 +1,36 @@
 //! CSV and TSV.
 
 mod dialect;
-mod encoding;
-mod legacy;
 mod scanner;
 
 use super::table::grid::{Content, Grid, Line, Origin, Position, trim};
 use super::{SheetOptions, table};
 use crate::format::{Builder, Tree};
-use crate::syntax::{Place, SyntaxError};
+use crate::syntax::{Findings, Place, Syntax, SyntaxError, text};
 use dialect::Dialect;
 use scanner::Scanner;
 
-/// Reads a CSV or TSV file. `tab_separated` is what its name suggests; the content decides.
-pub fn parse_text(
+/// Reads a CSV or TSV file. `syntax` is what its name suggests; the content decides.
+pub fn read_text(
     bytes: &[u8],
-    tab_separated: bool,
+    syntax: Syntax,
     options: &SheetOptions,
+    findings: &mut Findings,
 ) -> Result<Tree, SyntaxError> {
-    options.validate().map_err(|cause| SyntaxError::new(Place::Whole, cause))?;
+    options.validate().map_err(|(_, cause)| SyntaxError::new(Place::Whole, cause))?;
+    if matches!(bytes, [b'P', b'K', 3, 4, ..] | [0xD0, 0xCF, 0x11, 0xE0, ..]) {
+        let cause = "this is a workbook, not text; save it as CSV, or as a file that ends in .xlsx";
+        return Err(SyntaxError::new(Place::Whole, cause));
+    }
     let grid = {
-        let text = encoding::decode(bytes, options.encoding.as_deref())?;
-        let (text, dialect) = Dialect::of(&text, tab_separated, options.delimiter.as_deref())?;
+        let text = text::decode(bytes, syntax, options, findings)?;
+        let is_tsv = syntax == Syntax::Tsv;
+        let (text, dialect) = Dialect::of(&text, is_tsv, options.delimiter.as_deref())?;
         read_grid(text, dialect)?
     };
     let mut builder = Builder::new();
-    let sheets = table::read(&mut [grid], options, &mut builder)?;
-    Ok(builder.finish(sheets[0]))
+    let sheets = table::read(&mut [grid], options, &mut builder, findings)?;
+    table::only(&sheets, builder)
 }
 
 fn read_grid(text: &str, dialect: Dialect) -> Result<Grid, SyntaxError> {

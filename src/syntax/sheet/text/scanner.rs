@@ -103,7 +103,7 @@ impl<'a> Scanner<'a> {
     }
 }
 
-pub fn line_breaks(text: &str) -> usize {
+fn line_breaks(text: &str) -> usize {
     let bytes = text.as_bytes();
     let breaks = memchr::memchr2_iter(b'\r', b'\n', bytes);
     breaks.filter(|&at| !bytes[at..].starts_with(b"\r\n")).count()

@@ -12,30 +12,36 @@ use super::SheetOptions;
 use super::table::grid::{Content, Grid, Origin, Position, quote};
 use super::table::{self, hint};
 use crate::format::{Builder, Tree};
-use crate::syntax::{Place, SyntaxError};
+use crate::syntax::{Findings, Place, SyntaxError};
 use package::{Metered, Package};
 use placeholders::Placeholders;
 
 const MAX_SHEETS: usize = 4096;
 
 /// Reads a workbook: a table of its sheets by name, or the one that `options` names.
-pub fn parse_workbook(bytes: &[u8], options: &SheetOptions) -> Result<Tree, SyntaxError> {
-    options.validate().map_err(whole)?;
-    let mut grids = read_grids(bytes, options)?;
-    let has_several = grids.len() > 1;
+pub fn read_workbook(
+    bytes: &[u8],
+    options: &SheetOptions,
+    findings: &mut Findings,
+) -> Result<Tree, SyntaxError> {
+    options.validate().map_err(|(_, cause)| whole(cause))?;
+    let mut grids = read_grids(bytes, options, findings)?;
+    let has_several = grids.len() > 1 && options.sheets.is_empty() && options.columns.is_empty();
     let mut builder = Builder::new();
-    let sheets = table::read(&mut grids, options, &mut builder).map_err(|mut error| {
-        if has_several {
-            error.cause.push_str(" (the option `sheet` reads one sheet alone)");
-        }
-        error
-    })?;
+    let sheets =
+        table::read(&mut grids, options, &mut builder, findings).map_err(|mut error| {
+            if has_several {
+                error.cause.push_str(" (the option `sheet` reads one sheet alone)");
+            }
+            error
+        })?;
     if options.sheet.is_some() {
-        return Ok(builder.finish(sheets[0]));
+        return table::only(&sheets, builder);
     }
     let mark = builder.mark();
     for (grid, sheet) in grids.iter().zip(sheets) {
-        let name = builder.string(grid.sheet().as_bytes());
+        let Some((name, sheet)) = grid.sheet().zip(sheet) else { continue };
+        let name = builder.string(name.as_bytes());
         builder.push(name);
         builder.push(sheet);
     }
@@ -43,14 +49,17 @@ pub fn parse_workbook(bytes: &[u8], options: &SheetOptions) -> Result<Tree, Synt
     Ok(builder.finish(root))
 }
 
-fn read_grids(bytes: &[u8], options: &SheetOptions) -> Result<Vec<Grid>, SyntaxError> {
-    let wanted = options.sheet.as_deref();
+fn read_grids(
+    bytes: &[u8],
+    options: &SheetOptions,
+    findings: &mut Findings,
+) -> Result<Vec<Grid>, SyntaxError> {
     if options.any_workbook && other::is_xls(bytes) {
-        return other::read_xls(bytes, wanted);
+        return other::read_xls(bytes, options, findings);
     }
     let package = Package::inspect(bytes).map_err(whole)?;
     if package.is_ods && options.any_workbook {
-        return other::read_ods(bytes, wanted, &package);
+        return other::read_ods(bytes, options, &package, findings);
     } else if package.is_ods {
         let cause = "this is an .ods file; to read it, register its type with syntax = \"xlsx\"";
         return Err(whole(cause.to_owned()));
@@ -58,15 +67,15 @@ fn read_grids(bytes: &[u8], options: &SheetOptions) -> Result<Vec<Grid>, SyntaxE
     let mut workbook = Xlsx::new(Metered::new(bytes)).map_err(|error| whole(unreadable(error)))?;
     let mut grids = Vec::new();
     let mut text_left = package.max_text_bytes;
-    for name in sheet_names(workbook.sheets_metadata(), wanted).map_err(whole)? {
-        let grid = read_grid(&mut workbook, &name, &package, text_left)?;
+    for name in sheet_names(workbook.sheets_metadata(), options).map_err(whole)? {
+        let grid = read_grid(&mut workbook, &name, &package, text_left, findings)?;
         text_left -= grid.text_bytes();
         grids.push(grid);
     }
     Ok(grids)
 }
 
-fn sheet_names(sheets: &[Sheet], wanted: Option<&str>) -> Result<Vec<String>, String> {
+fn sheet_names(sheets: &[Sheet], options: &SheetOptions) -> Result<Vec<String>, String> {
     if sheets.len() > MAX_SHEETS {
         return Err(format!("more sheets than the limit of {MAX_SHEETS}"));
     }
@@ -76,14 +85,14 @@ fn sheet_names(sheets: &[Sheet], wanted: Option<&str>) -> Result<Vec<String>, St
     if let Some(name) = names.iter().find(|name| !seen.insert(**name)) {
         return Err(format!("two sheets are called {}", quote(name)));
     }
-    match wanted {
-        None => Ok(names.into_iter().map(str::to_owned).collect()),
-        Some(name) if seen.contains(name) => Ok(vec![name.to_owned()]),
-        Some(name) => Err(format!(
-            "the option `sheet` names {name:?}, which is no sheet; {}",
-            hint(name, &names)
-        )),
+    let own = options.sheets.iter().map(|(name, _)| ("sheets", name));
+    let mut named = options.sheet.iter().map(|name| ("sheet", name)).chain(own);
+    if let Some((option, name)) = named.find(|(_, name)| !seen.contains(name.as_str())) {
+        let hint = hint(name, &names);
+        return Err(format!("the option `{option}` names {name:?}, which is no sheet; {hint}"));
     }
+    let is_wanted = |name: &&str| options.sheet.as_ref().is_none_or(|wanted| wanted == name);
+    Ok(names.into_iter().filter(is_wanted).map(str::to_owned).collect())
 }
 
 fn read_grid(
@@ -91,6 +100,7 @@ fn read_grid(
     name: &str,
     package: &Package,
     max_text_bytes: usize,
+    findings: &mut Findings,
 ) -> Result<Grid, SyntaxError> {
     let mut grid = Grid::new(Origin::Workbook { sheet: name.to_owned() });
     if package.has_merges {
@@ -110,7 +120,7 @@ fn read_grid(
         }
         let content = match cell.value {
             DataRef::Empty if cell.formula.is_some() => Some(Content::Uncomputed),
-            value => content(&mut grid, at, value, package)?,
+            value => content(&mut grid, at, value, package, findings)?,
         };
         if grid.text_bytes() > max_text_bytes {
             let limit = package.max_text_bytes;
@@ -132,6 +142,7 @@ fn content(
     at: Position,
     value: DataRef<'_>,
     package: &Package,
+    findings: &mut Findings,
 ) -> Result<Option<Content>, SyntaxError> {
     // Blank text is stored too, so that it counts towards the limit.
     let text = |grid: &mut Grid, text: &str| {
@@ -158,8 +169,8 @@ fn content(
                     format!("{serial} is formatted as a date, but is outside the calendar"),
                 )
             };
-            let iso = dates::iso_8601(&date).ok_or_else(outside)?;
-            return text(grid, &iso);
+            let iso = findings.attempt(dates::iso_8601(&date).ok_or_else(outside))?;
+            return iso.map_or(Ok(None), |iso| text(grid, &iso));
         }
     }))
 }

@@ -1,6 +1,6 @@
 //! Comments and trailing commas, which people add to JSON.
 
-use super::{SyntaxError, text};
+use crate::syntax::{SyntaxError, text};
 
 /// `source` with spaces in their place, so that all else keeps its offset. `None` if it has none.
 pub fn blank_extras(source: &str) -> Result<Option<String>, SyntaxError> {
@@ -43,7 +43,7 @@ pub fn blank_extras(source: &str) -> Result<Option<String>, SyntaxError> {
 }
 
 /// A string that is not closed on its line takes all the rest: the parser will stop there.
-fn string_len(text: &[u8]) -> usize {
+pub fn string_len(text: &[u8]) -> usize {
     let mut len = 1;
     while let Some(step) = text.get(len..).and_then(|it| memchr::memchr3(b'"', b'\\', b'\n', it)) {
         match text[len + step] {

@@ -1,30 +1,45 @@
 //! JSON, from `serde_json` straight into the builder.
 
+mod comments;
+mod keys;
+
 use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor};
 
-use super::{Markers, SyntaxError, integer, jsonc, marker, text};
+use super::{Findings, Markers, SyntaxError, integer, marker, text};
 use crate::format::limits::MAX_DEPTH;
 use crate::format::{BuildError, Builder, Tree, Value};
 
-pub fn parse(bytes: &[u8], markers: Markers) -> Result<Tree, SyntaxError> {
-    let decoded = text::decode(bytes)?;
-    let source = text::unicode(&decoded)?;
+pub fn parse(source: &str, markers: Markers, findings: &mut Findings) -> Result<Tree, SyntaxError> {
     // Strict JSON never pays for the search for comments.
-    read(source, source, markers).or_else(|error| match jsonc::blank_extras(source)? {
-        Some(strict) => read(&strict, source, markers),
+    read(source, source, markers, findings).or_else(|error| match comments::blank_extras(source)? {
+        Some(strict) => read(&strict, source, markers, findings),
         None => Err(error),
     })
 }
 
 /// `written` is what the file has in the place of `source`, byte for byte.
-fn read(source: &str, written: &str, markers: Markers) -> Result<Tree, SyntaxError> {
-    let mut reader = Reader { builder: Builder::new(), markers, depth: 0, saw_huge_number: false };
+fn read(
+    source: &str,
+    written: &str,
+    markers: Markers,
+    findings: &mut Findings,
+) -> Result<Tree, SyntaxError> {
+    let mut reader = Reader {
+        builder: Builder::new(),
+        markers,
+        depth: 0,
+        saw_huge_number: false,
+        repeats_key: findings.report().map(|_| false),
+    };
     let mut json = serde_json::Deserializer::from_str(source);
     json.disable_recursion_limit();
     let root = reader.deserialize(&mut json).and_then(|root| json.end().map(|()| root));
     let root = root.map_err(|error| explain(source, written, &error))?;
     if reader.saw_huge_number {
         check_integers(source, written)?;
+    }
+    if let Some(report) = findings.report().filter(|_| reader.repeats_key == Some(true)) {
+        keys::repeated(source).warn(written.as_bytes(), report);
     }
     Ok(reader.builder.finish(root))
 }
@@ -35,6 +50,8 @@ struct Reader {
     depth: usize,
     /// Whether a number lay beyond 64 bits. Only the text tells if it was written as an integer.
     saw_huge_number: bool,
+    /// Whether an object had more entries than keys. Only a survey asks.
+    repeats_key: Option<bool>,
 }
 
 impl Reader {
@@ -108,7 +125,15 @@ impl<'de> Visitor<'de> for &mut Reader {
             self.builder.push(value);
         }
         self.depth -= 1;
-        marker::table(&mut self.builder, mark, self.markers).map_err(de::Error::custom)
+        let written = self.builder.pushed(mark).len() / 2;
+        let table = marker::table(&mut self.builder, mark, self.markers);
+        if let (Some(false), Ok(table)) = (self.repeats_key, table) {
+            self.repeats_key = Some(match table {
+                Value::Table(id) => written > self.builder.tree().table(id).values.len(),
+                _ => written > 1,
+            });
+        }
+        table.map_err(de::Error::custom)
     }
 }
 
