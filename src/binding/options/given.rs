@@ -95,18 +95,21 @@ impl Given {
     }
 
     pub fn refuse_other_keys(&self, known: &[&str]) -> Checked<()> {
-        match self.keys()?.iter().find(|key| !known.contains(&key.as_str())) {
-            Some(key) => Err(self.child(key, Value::Nil).unknown("option", key, known)),
-            None => Ok(()),
-        }
+        let keys = self.keys()?;
+        let Some(key) = keys.iter().find(|key| !known.contains(&key.as_str())) else {
+            return Ok(());
+        };
+        let hint = near_match(key, known).unwrap_or(format!("; there are {}", known.join(", ")));
+        Err(self.blame((key, format!("unknown option {}{hint}", quote(key)))))
     }
 
-    pub fn unknown(&self, what: &str, word: &str, known: &[&str]) -> Mistake {
-        let hint = match suggest::nearest(word, known) {
-            Some(near) => format!("did you mean {}?", quote(&near)),
-            None => format!("there are {}", known.join(", ")),
-        };
-        self.mistake(format!("unknown {what} {}; {hint}", quote(word)))
+    pub fn type_name<'a>(&self, known: &[&'a str]) -> Checked<&'a str> {
+        let word = self.string().unwrap_or_default();
+        known.iter().copied().find(|own| *own == word).ok_or_else(|| {
+            let mut mistake = self.must_be(&format!("a type ({})", known.join(", ")));
+            mistake.cause.extend(near_match(&word, known));
+            mistake
+        })
     }
 
     /// A mistake in an item has the list's own trail.
@@ -154,4 +157,8 @@ impl Given {
             _ => Err(self.must_be("a whole number from 0")),
         }
     }
+}
+
+fn near_match(word: &str, known: &[&str]) -> Option<String> {
+    suggest::nearest(word, known).map(|near| format!("; did you mean {}?", quote(&near)))
 }

@@ -35,8 +35,7 @@ pub fn sheet_options(spec: &Given) -> Checked<SheetOptions> {
 
 fn one_sheet(spec: &Given) -> Checked<OneSheet> {
     let plain_type = |given: &Given| {
-        let name = given.string()?;
-        ColumnType::named(&name).ok_or_else(|| given.unknown("type", &name, &ColumnType::NAMES))
+        Ok(ColumnType::named(given.type_name(&ColumnType::NAMES)?).unwrap_or(ColumnType::String))
     };
     let sheet = OneSheet {
         header: spec.field("header", Given::count)?,
@@ -52,18 +51,15 @@ fn one_sheet(spec: &Given) -> Checked<OneSheet> {
 
 /// A rule that holds only the type that `given` names.
 fn typed(given: &Given) -> Checked<Rule> {
-    let name = given.string()?;
-    let (kind, link) = match ColumnType::named(&name) {
+    let (kind, link) = match ColumnType::named(given.type_name(&RULE_TYPES)?) {
         Some(kind) => (kind, None),
-        None if name == "file" => (ColumnType::String, Some(Link::File)),
-        None => return Err(given.unknown("type", &name, &RULE_TYPES)),
+        None => (ColumnType::String, Some(Link::File)),
     };
     Ok(Rule { kind: Some(kind), link, ..Rule::default() })
 }
 
 fn rule(given: &Given) -> Checked<Rule> {
     if !given.is_table() {
-        given.string().map_err(|_| given.must_be("a type, such as \"integer\", or a table"))?;
         return typed(given);
     }
     given.refuse_other_keys(&RULE_KEYS)?;

@@ -2,6 +2,7 @@ mod corpus;
 mod headers;
 mod other;
 mod properties;
+mod rules;
 mod text;
 mod types;
 mod workbook;
