@@ -1,25 +1,57 @@
-//! Sets the link flags of a Lua module and lists the Lua files that it embeds.
+//! Says which Lua the build is for, sets its link flags and lists the Lua files that it embeds.
 
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
+/// What the small build leaves out, by the start of the path.
+const TOOLS: [&str; 2] = ["lua/resource/cli/", "lua/resource/tools/"];
+
 fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed=build.rs");
-    if env::var_os("CARGO_FEATURE_BINDING").is_some() {
-        print_link_flags();
-        write_lua_modules()?;
+    println!(r#"cargo::rustc-check-cfg=cfg(lua, values("5.1", "5.2", "5.3", "5.4", "5.5"))"#);
+    println!("cargo::rustc-check-cfg=cfg(module)");
+    let is_for = |minor: &u8| has_feature(&format!("HOST_LUA5{minor}"));
+    let Some(minor) = (1..=5).find(is_for).or(has_feature("HOST_LUAJIT").then_some(1)) else {
+        return Ok(());
+    };
+    println!(r#"cargo::rustc-cfg=lua="5.{minor}""#);
+    if has_feature(&format!("LUA5{minor}")) {
+        println!("cargo::rustc-cfg=module");
+        if env::var_os("CARGO_CFG_WINDOWS").is_some() {
+            refuse_a_late_dll_name()?;
+        }
+    }
+    print_link_flags();
+    write_lua_modules()
+}
+
+fn has_feature(name: &str) -> bool {
+    env::var_os(format!("CARGO_FEATURE_{name}")).is_some()
+}
+
+fn out_path(name: &str) -> PathBuf {
+    Path::new(&env::var_os("OUT_DIR").expect("Cargo sets OUT_DIR")).join(name)
+}
+
+/// A Windows module imports from `lua54.dll` and the like, or from the DLL whose import library
+/// `LUA_LIB_NAME` names. Once `mlua-sys` has been built without that, it never looks again.
+fn refuse_a_late_dll_name() -> io::Result<()> {
+    println!("cargo::rerun-if-env-changed=LUA_LIB_NAME");
+    let mark = out_path("built-without-a-name");
+    if env::var("LUA_LIB_NAME").unwrap_or_default().is_empty() {
+        return fs::write(mark, "");
+    } else if mark.exists() {
+        println!("cargo::error=LUA_LIB_NAME is new, and would be ignored: run `cargo clean` first");
     }
     Ok(())
 }
 
-/// Windows needs no flag: `mlua` imports from `lua54.dll` and the like, or from the DLL whose
-/// import library `LUA_LIB_NAME` names.
 fn print_link_flags() {
     if env::var("CARGO_CFG_TARGET_VENDOR").is_ok_and(|vendor| vendor == "apple") {
         // The host supplies Lua's symbols when it loads the module.
         println!("cargo::rustc-cdylib-link-arg=-Wl,-undefined,dynamic_lookup");
-    } else if env::var_os("CARGO_CFG_UNIX").is_some() {
+    } else if env::var("CARGO_CFG_TARGET_FAMILY").is_ok_and(|family| family == "unix") {
         // `lua_close` would unmap the code that an exiting thread may still be running.
         println!("cargo::rustc-cdylib-link-arg=-Wl,-z,nodelete");
     }
@@ -32,6 +64,10 @@ fn write_lua_modules() -> io::Result<()> {
     if Path::new("lua/resource").is_dir() {
         find_modules("lua/resource", "resource", &mut modules)?;
     }
+    if has_feature("SMALL") {
+        let is_tool = |path: &str| TOOLS.iter().any(|folder| path.starts_with(folder));
+        modules.retain(|(_, path)| !is_tool(path));
+    }
     modules.sort();
 
     let mut code = String::from("&[\n");
@@ -43,8 +79,7 @@ fn write_lua_modules() -> io::Result<()> {
     }
     code.push_str("]\n");
 
-    let out_dir = PathBuf::from(env::var_os("OUT_DIR").expect("Cargo sets OUT_DIR"));
-    fs::write(out_dir.join("lua_modules.rs"), code)
+    fs::write(out_path("lua_modules.rs"), code)
 }
 
 /// Adds the module name and path of every Lua file below `folder`, which holds `package`.

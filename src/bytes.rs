@@ -16,6 +16,9 @@ const PIECE_LEN: usize = 256 << 10;
 /// An offset, and the place for the bytes from there on.
 pub type Part<'a> = (usize, &'a mut [u8]);
 
+/// Equal only for clones of one [`Bytes`], for as long as one of them lives.
+pub type Identity = (usize, Range<usize>);
+
 /// A mapped file. Another process may change it at any moment, so its bytes are only ever copied.
 pub trait Mapped: Send + Sync {
     /// Copies what the file held at `at` when it was mapped, or fails.
@@ -27,7 +30,7 @@ pub trait Mapped: Send + Sync {
     /// Fails if the file is seen to have changed.
     fn check(&self) -> Result<(), &'static str>;
 
-    fn address(&self) -> *const u8;
+    fn address(&self) -> Result<*const u8, &'static str>;
 
     /// Equal for two mappings only if either can serve for the other.
     fn fingerprint(&self) -> Fingerprint;
@@ -110,7 +113,7 @@ impl Bytes {
     }
 
     pub fn equals(&self, other: &Self) -> Result<bool, &'static str> {
-        if self.len() != other.len() || std::ptr::eq(self.place(), other.place()) {
+        if self.len() != other.len() || self.identity() == other.identity() {
             return Ok(self.len() == other.len());
         }
         for (own, other) in self.pieces().zip(other.pieces()) {
@@ -139,12 +142,20 @@ impl Bytes {
     }
 
     /// Where the bytes are, for as long as a clone lives. Touching mapped ones may raise a signal.
-    pub fn place(&self) -> *const [u8] {
+    pub fn address(&self) -> Result<*const u8, &'static str> {
         let start = match &self.backing {
             Backing::Heap(bytes) => bytes.as_ptr(),
-            Backing::Mapped(file) => file.address(),
+            Backing::Mapped(file) => file.address()?,
         };
-        std::ptr::slice_from_raw_parts(start.wrapping_add(self.range.start), self.len())
+        Ok(start.wrapping_add(self.range.start))
+    }
+
+    pub fn identity(&self) -> Identity {
+        let backing = match &self.backing {
+            Backing::Heap(bytes) => Arc::as_ptr(bytes).addr(),
+            Backing::Mapped(file) => Arc::as_ptr(file).addr(),
+        };
+        (backing, self.range.clone())
     }
 
     /// Stands for the content, or for the version of a mapped file, which it does not read.

@@ -18,3 +18,6 @@ mod registry;
 pub mod storage;
 pub mod suggest;
 pub mod syntax;
+
+#[cfg(feature = "binding")]
+pub use binding::open;

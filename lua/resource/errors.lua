@@ -5,7 +5,14 @@ local core = require "resource.native"
 local errors = {}
 
 local getinfo = debug and debug.getinfo
-local OWN_FOLDER = getinfo and getinfo(1, "S").source:match("^(.+)errors%.lua$")
+local OWN_FOLDER = getinfo and getinfo(1, "S").source:gsub("\\", "/"):match("^(.+)errors%.lua$")
+
+---On Windows, `require` mixes both kinds of slash in a path.
+---@param source string
+---@return boolean
+local function is_own(source)
+  return source:sub(1, #OWN_FOLDER):gsub("\\", "/") == OWN_FOLDER
+end
 
 ---The level, as `error` counts from the caller of this, of the nearest code outside the library.
 ---@return integer
@@ -15,7 +22,7 @@ local function level_to_blame()
     local frame = getinfo(level + 1, "Sl")
     if not frame then
       break
-    elseif frame.currentline > 0 and frame.source:sub(1, #OWN_FOLDER) ~= OWN_FOLDER then
+    elseif frame.currentline > 0 and not is_own(frame.source) then
       return level
     end
     level = level + 1

@@ -5,6 +5,7 @@ local resource = require "resource"
 local sandbox = {}
 
 sandbox.HAS_INTEGERS = math.type ~= nil
+sandbox.IS_WINDOWS = package.config:sub(1, 1) == "\\"
 
 local function quote(text)
   return "'" .. text:gsub("'", "'\\''") .. "'"
@@ -16,7 +17,8 @@ function sandbox.shell(command)
   local pipe = assert(io.popen("(" .. command .. ') 2>&1; echo "\n$?"'))
   local output, status = pipe:read("*a"):match("^(.*)\n(%d+)\n$")
   pipe:close()
-  return output, tonumber(status)
+  -- Lua on Windows prints in text mode.
+  return sandbox.IS_WINDOWS and output:gsub("\r\n", "\n") or output, tonumber(status)
 end
 
 function sandbox.read_file(path)
@@ -79,7 +81,7 @@ end
 
 --- A manager with a new folder mounted. `box.close()` removes both.
 function sandbox.new(options)
-  local folder = sandbox.shell("mktemp -d"):gsub("\n$", "")
+  local folder = sandbox.shell('cd "$(mktemp -d)" && pwd -P'):gsub("\n$", "")
   local box = { resource = resource.new(options), folder = folder }
   box.resource.mount(folder)
 

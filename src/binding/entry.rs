@@ -3,7 +3,7 @@
 
 use std::ffi::{CStr, c_int};
 
-use mlua::{Lua, ffi};
+use mlua::{Function, Lua, Table, ffi};
 
 use super::host_check;
 use super::raw::{self, Functions, Stack, c_function};
@@ -30,12 +30,24 @@ package.preload["resource.love"] = run
 return run(wanted)
 "#;
 
+/// Opens the library in a Rust host's state, and returns what `require "resource"` gives there.
+pub fn open(lua: &Lua) -> mlua::Result<Table> {
+    let preload: Table = lua.globals().get::<Table>("package")?.get("preload")?;
+    // SAFETY: it is a C function, as Lua means that.
+    preload.set("resource", unsafe { lua.create_c_function(luaopen_resource)? })?;
+    lua.globals().get::<Function>("require")?.call("resource")
+}
+
 /// `chunk(name) -> function`: compiles the library's own copy of a module.
 fn chunk(stack: Stack) -> c_int {
     let wanted = stack.string(1).unwrap_or_default();
     let Some(&(_, file, source)) = MODULES.iter().find(|module| module.0.as_bytes() == wanted)
     else {
-        stack.raise("resource: the library has no such module");
+        stack.raise(if cfg!(feature = "small") {
+            "resource: this is the small build, which leaves out pack, check and the command"
+        } else {
+            "resource: the library has no such module"
+        });
     };
     stack.load(source, file);
     1
@@ -49,6 +61,9 @@ pub unsafe extern "C-unwind" fn luaopen_resource_core(state: *mut ffi::lua_State
     // SAFETY: `state` is running this function, which owns nothing.
     unsafe {
         host_check::check(state);
+        // Each load of a DLL takes thread-local slots, which unloading it never gives back.
+        #[cfg(windows)]
+        super::resident::stay_loaded();
         if !start_mlua(state) {
             ffi::lua_pushstring(state, c"not enough memory".as_ptr());
             ffi::lua_error(state);

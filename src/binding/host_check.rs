@@ -3,13 +3,13 @@
 
 use mlua::ffi;
 
-const BUILT_FOR: &str = if cfg!(feature = "lua51") {
+const BUILT_FOR: &str = if cfg!(lua = "5.1") {
     "5.1"
-} else if cfg!(feature = "lua52") {
+} else if cfg!(lua = "5.2") {
     "5.2"
-} else if cfg!(feature = "lua53") {
+} else if cfg!(lua = "5.3") {
     "5.3"
-} else if cfg!(feature = "lua54") {
+} else if cfg!(lua = "5.4") {
     "5.4"
 } else {
     "5.5"
@@ -18,7 +18,7 @@ const BUILT_FOR: &str = if cfg!(feature = "lua51") {
 // The functions that some Lua lacks. Were they required, the system's loader would stop at the
 // first one with "undefined symbol" before `check` could explain. This reaches the uses in its own
 // object file, which in a release build is all of them.
-#[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
+#[cfg(all(module, target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
 std::arch::global_asm!(
     ".weak luaL_addgsub, luaL_buffinitsize, luaL_checkunsigned, luaL_checkversion_",
     ".weak luaL_execresult, luaL_fileresult, luaL_findtable, luaL_getsubtable, luaL_len",
@@ -66,7 +66,7 @@ pub unsafe fn check(state: *mut ffi::lua_State) {
         }
     }
     // Catches a Lua compiled with other number types, and a version newer than any known here.
-    #[cfg(not(any(feature = "lua51", feature = "lua52")))]
+    #[cfg(not(any(lua = "5.1", lua = "5.2")))]
     {
         let version = 500.0 + f64::from(BUILT_FOR.as_bytes()[2] - b'0');
         let number_sizes = size_of::<ffi::lua_Integer>() * 16 + size_of::<ffi::lua_Number>();
@@ -77,7 +77,7 @@ pub unsafe fn check(state: *mut ffi::lua_State) {
 
 /// Tells the version by a function that only it has, looking only in the Lua that this library's
 /// calls reach: a process may hold several.
-#[cfg(unix)]
+#[cfg(all(module, unix))]
 fn host_version() -> Option<&'static str> {
     let home_of = |symbol: &std::ffi::CStr| {
         // SAFETY: the name ends in NUL, zeros are a valid `Dl_info`, and `dladdr` takes any address.
@@ -101,7 +101,8 @@ fn host_version() -> Option<&'static str> {
 }
 
 /// A Windows module names the DLL of its Lua, so the system refuses it where that is missing.
-#[cfg(not(unix))]
+/// A linker does the same.
+#[cfg(not(all(module, unix)))]
 fn host_version() -> Option<&'static str> {
     None
 }

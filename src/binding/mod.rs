@@ -18,7 +18,10 @@ mod raw;
 mod resident;
 mod start;
 mod system;
+#[cfg(windows)]
+mod windows;
 
+pub use entry::open;
 use mlua::{LightUserData, Lua, Table};
 
 fn core(lua: &Lua) -> mlua::Result<Table> {
@@ -29,10 +32,12 @@ fn core(lua: &Lua) -> mlua::Result<Table> {
     convert::add_functions(lua, &core)?;
     options::add_functions(lua, &core)?;
     io::add_functions(lua, &core)?;
-    inspect::add_functions(lua, &core)?;
     pack::add_functions(lua, &core)?;
     project::add_functions(lua, &core)?;
     system::add_functions(lua, &core)?;
+    if cfg!(not(feature = "small")) {
+        inspect::add_functions(lua, &core)?;
+    }
     let functions = [data::FUNCTIONS, live::FUNCTIONS, proxy::FUNCTIONS, entry::FUNCTIONS];
     raw::add_functions(lua, &core, &functions, proxy::MISS)?;
     raw::protected::<()>(lua, (), |stack| {

@@ -18,12 +18,12 @@ pub fn add_functions(lua: &Lua, core: &Table) -> mlua::Result<()> {
     core.set("printable", lua.create_function(|_, text: BString| Ok(path::printable(&text)))?)
 }
 
-/// A path of the operating system, which on Unix need not be UTF-8.
+/// A path of the operating system, which need not be UTF-8.
 pub fn os_path(text: BString) -> PathBuf {
     #[cfg(unix)]
     return <std::ffi::OsString as std::os::unix::ffi::OsStringExt>::from_vec(text.into()).into();
-    #[cfg(not(unix))]
-    return String::from_utf8_lossy(&text).into_owned().into();
+    #[cfg(windows)]
+    return super::windows::decode(text.into()).into();
 }
 
 /// `parse_path(text [, relative_to]) -> name, keys or nil`

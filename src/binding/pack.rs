@@ -13,7 +13,9 @@ use super::options::ReadOptions;
 use crate::pack::{self, Action, Built, Destination, Driver, Item, Job};
 
 pub fn add_functions(lua: &Lua, core: &Table) -> mlua::Result<()> {
-    core.set("pack", lua.create_function(pack)?)?;
+    if cfg!(not(feature = "small")) {
+        core.set("pack", lua.create_function(pack)?)?;
+    }
     core.set(
         "digest",
         lua.create_function(|_, text: BString| Ok(hex(XxHash3_64::oneshot(&text))))?,

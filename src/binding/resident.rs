@@ -17,17 +17,15 @@ pub fn stay_loaded() -> bool {
 
 #[cfg(windows)]
 pub fn stay_loaded() -> bool {
-    const PIN: u32 = 1;
-    const FROM_ADDRESS: u32 = 4;
-    #[link(name = "kernel32")]
-    unsafe extern "system" {
-        fn GetModuleHandleExW(flags: u32, address: *const u16, module: *mut isize) -> i32;
-    }
-    // SAFETY: with `FROM_ADDRESS` the address is only compared, and `module` may be written.
-    unsafe { GetModuleHandleExW(PIN | FROM_ADDRESS, stay_loaded as *const u16, &mut 0) != 0 }
+    use windows_sys::Win32::System::LibraryLoader::{
+        GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS, GET_MODULE_HANDLE_EX_FLAG_PIN, GetModuleHandleExW,
+    };
+    let flags = GET_MODULE_HANDLE_EX_FLAG_PIN | GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS;
+    // SAFETY: with these flags the address is only compared, and the handle may be written.
+    unsafe { GetModuleHandleExW(flags, stay_loaded as *const u16, &mut std::ptr::null_mut()) != 0 }
 }
 
-#[cfg(any(target_os = "emscripten", not(any(unix, windows))))]
+#[cfg(target_os = "emscripten")]
 pub fn stay_loaded() -> bool {
     false
 }

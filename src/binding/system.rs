@@ -13,12 +13,22 @@ pub fn add_functions(lua: &Lua, core: &Table) -> mlua::Result<()> {
     core.set("resolve", lua.create_function(resolve)?)?;
     core.set("stderr_is_terminal", lua.create_function(|_, ()| Ok(io::stderr().is_terminal()))?)?;
     core.set("survive_failed_writes", lua.create_function(survive_failed_writes)?)?;
+    core.set("read_file", lua.create_function(read_file)?)?;
+    #[cfg(windows)]
+    super::windows::add_functions(lua, core)?;
     let escape = |_: &Lua, text: BString| {
         let mut escaped = String::new();
         path::escape(&text, &[], &mut escaped);
         Ok(escaped)
     };
     core.set("escape", lua.create_function(escape)?)
+}
+
+/// `read_file(os_path) -> bytes`. On Windows, `io.open` cannot take a path in UTF-8.
+fn read_file(_: &Lua, path: BString) -> mlua::Result<Answer<BString>> {
+    let path = os_path(path);
+    let bytes = std::fs::read(&path).map(BString::from);
+    Ok(Answer(bytes.map_err(|error| format!("{}: {error}", path.display()))))
 }
 
 /// `resolve(os_path) -> found, is_folder, rest`: the longest start of the path that exists, made

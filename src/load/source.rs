@@ -126,7 +126,7 @@ impl Draft {
         let trim =
             if syntax == Syntax::Raw { Trim::NEVER } else { Trim::after_parsing(held_bytes) };
         let tree = match bytes.get() {
-            Ok(text) if options.is_module && syntax == Syntax::Lua => {
+            Ok(text) if options.is_module && syntax == Syntax::Lua && !cfg!(feature = "small") => {
                 syntax::parse_lua_module(text, &options.sheet, options.markers)
             }
             _ => syntax::examine(syntax, &bytes, &options.sheet, options.markers, findings),

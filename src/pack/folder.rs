@@ -12,7 +12,7 @@ use super::stand_in::StandIn;
 use super::{MOVE_OR_FORCE, Problems, Target, in_the_way};
 use crate::bytes::Bytes;
 use crate::format;
-use crate::storage::{MapPolicy, Mount, Mounts, NoHost, PACK_FOLDER, PACK_UNFINISHED};
+use crate::storage::{self, MapPolicy, Mount, Mounts, NoHost, PACK_FOLDER, PACK_UNFINISHED};
 
 const STAGED: &str = "staged";
 const LOCK: &str = "lock";
@@ -23,7 +23,7 @@ pub struct Folder<'a> {
     force: bool,
     is_new: bool,
     staged_count: AtomicUsize,
-    _lock: File,
+    lock: Option<File>,
 }
 
 /// A file that waits in the staging folder, as a path from the top of the target.
@@ -45,19 +45,24 @@ impl<'a> Folder<'a> {
             if own.is_symlink() {
                 return Err(io::Error::other(format!("its {PACK_FOLDER} is a symbolic link")));
             }
-            let lock = File::options().create(true).append(true).open(own.join(LOCK))?;
-            // Any other error is a file system without locks.
-            if let Err(TryLockError::WouldBlock) = lock.try_lock() {
-                return Err(io::Error::other("another pack is writing to it"));
+            // Windows cannot lock a file that is open only for appending.
+            let lock =
+                File::options().create(true).write(true).truncate(false).open(own.join(LOCK))?;
+            match lock.try_lock() {
+                Err(TryLockError::WouldBlock) => {
+                    return Err(io::Error::other("another pack is writing to it"));
+                }
+                Err(TryLockError::Error(error)) if !lacks_locks(&error) => return Err(error),
+                _ => {}
             }
             StandIn::clear(path);
             let _absent = fs::remove_dir_all(own.join(STAGED));
             fs::create_dir(own.join(STAGED))?;
             Ok(lock)
         };
-        let _lock = prepare().map_err(|error| cannot_write(path, &error))?;
+        let lock = Some(prepare().map_err(|error| cannot_write(path, &error))?);
         let files = Mounts::new(vec![Mount::open(0, path, "", "")?.into()]);
-        Ok(Self { path, files, force, is_new, staged_count: 0.into(), _lock })
+        Ok(Self { path, files, force, is_new, staged_count: 0.into(), lock })
     }
 
     fn write(&self, content: &Bytes) -> Result<Staged, String> {
@@ -65,7 +70,7 @@ impl<'a> Folder<'a> {
         let staged: PathBuf = [PACK_FOLDER, STAGED, &number.to_string()].iter().collect();
         let written = File::create_new(self.path.join(&staged)).and_then(|mut file| {
             content.write_to(&mut file)?;
-            file.sync_all()
+            storage::sync(&file)
         });
         written.map(|()| Staged(staged)).map_err(|error| cannot_write(self.path, &error))
     }
@@ -108,14 +113,17 @@ impl<'a> Folder<'a> {
 
     /// Makes the changes in the target, which is at `top` for the moment.
     fn apply(top: &Path, changes: &Changes<'_>) -> io::Result<()> {
+        let own = top.join(PACK_FOLDER);
+        let put =
+            |staged: &Staged, output: &Path| storage::replace(&top.join(&staged.0), output, &own);
         // Keeps a snapshot from taking some old files and some new.
-        let marker = top.join(PACK_FOLDER).join(PACK_UNFINISHED);
+        let marker = own.join(PACK_UNFINISHED);
         match File::create_new(&marker) {
             Err(error) if error.kind() != ErrorKind::AlreadyExists => return Err(error),
             _ => {}
         }
         for name in &changes.stale {
-            fs::remove_file(top.join(name))?;
+            storage::remove(&top.join(name), &own)?;
             folders_of(name).rev().all(|folder| fs::remove_dir(top.join(folder)).is_ok());
         }
         for (name, staged) in &changes.fresh {
@@ -123,23 +131,27 @@ impl<'a> Folder<'a> {
             if let Some(folder) = output.parent().filter(|folder| !folder.is_dir()) {
                 fs::create_dir_all(folder)?;
             }
-            fs::rename(top.join(&staged.0), &output).or_else(|error| {
+            put(staged, &output).or_else(|error| {
                 remove_empty_folders(&output).map_err(|_| error)?;
-                fs::rename(top.join(&staged.0), &output)
+                put(staged, &output)
             })?;
         }
-        fs::remove_file(marker)?;
-        fs::rename(top.join(&changes.manifest.0), top.join(Manifest::name()))
+        storage::remove(&marker, &own)?;
+        put(&changes.manifest, &top.join(Manifest::name()))
     }
 
-    /// The folders that would stop `apply` halfway.
-    fn read_only_folders(&self, changes: &Changes<'_>) -> Problems {
-        let names = changes.stale.iter().chain(changes.fresh.keys());
+    /// The folders and files that would stop `apply` halfway.
+    fn unwritable(&self, changes: &Changes<'_>) -> Problems {
+        let names = || changes.stale.iter().chain(changes.fresh.keys());
         let folders: BTreeSet<_> =
-            names.map(|name| folders_of(name).next_back().unwrap_or_default()).collect();
+            names().map(|name| folders_of(name).next_back().unwrap_or_default()).collect();
         let paths = folders.into_iter().map(|folder| self.path.join(folder));
         let denied = ErrorKind::PermissionDenied.into();
-        paths.filter(|path| is_read_only(path)).map(|path| cannot_write(&path, &denied)).collect()
+        let read_only = paths.filter(|path| is_read_only(path));
+        let held = names().map(|name| self.path.join(name)).find_map(|path| {
+            storage::check_replaceable(&path).err().map(|error| cannot_write(&path, &error))
+        });
+        read_only.map(|path| cannot_write(&path, &denied)).chain(held).collect()
     }
 
     /// Does first what needs room on the disk, so that a full one changes no output.
@@ -207,16 +219,20 @@ impl Target for Folder<'_> {
         let names = new.records.iter().map(|record| record.name.as_str());
         let fresh = names.zip(staged).filter_map(|(name, own)| Some((name, own?))).collect();
         let changes = Changes { stale, fresh, manifest };
-        let read_only = self.read_only_folders(&changes);
-        if !read_only.is_empty() {
-            return Err(read_only);
+        let unwritable = self.unwritable(&changes);
+        if !unwritable.is_empty() {
+            return Err(unwritable);
         }
         let needs_stand_in = changes.stale.len() + changes.fresh.len() > 1
             && !listed.is_empty()
             && present.iter().all(|name| new.find(name).is_some());
         let put_in_place = || {
             self.make_folders(&changes)?;
-            fs::rename(self.path.join(&interim.0), &manifest_path)?;
+            storage::replace(
+                &self.path.join(&interim.0),
+                &manifest_path,
+                &self.path.join(PACK_FOLDER),
+            )?;
             match needs_stand_in.then(|| self.stand_in(&new, &changes)).flatten() {
                 Some(stand_in) => stand_in.update(|original| Self::apply(original, &changes)),
                 None => Self::apply(self.path, &changes)?,
@@ -234,10 +250,20 @@ impl Drop for Folder<'_> {
         let own = self.path.join(PACK_FOLDER);
         let _left = fs::remove_dir_all(own.join(STAGED));
         if !self.path.join(Manifest::name()).exists() {
-            let _left = fs::remove_file(own.join(LOCK)).and_then(|()| fs::remove_dir(own));
+            let _left = fs::remove_file(own.join(LOCK));
+            // On Windows the name may stay for as long as the file is open.
+            self.lock = None;
+            let _left = fs::remove_dir(own);
             let _left = self.is_new.then(|| fs::remove_dir(self.path));
         }
     }
+}
+
+/// Unix has many ways to say that a file system cannot lock, and Windows two.
+fn lacks_locks(error: &io::Error) -> bool {
+    const INVALID_FUNCTION: i32 = 1;
+    const NOT_SUPPORTED: i32 = 50;
+    cfg!(unix) || matches!(error.raw_os_error(), Some(INVALID_FUNCTION | NOT_SUPPORTED))
 }
 
 /// The folders that lead to `name`, outermost first.

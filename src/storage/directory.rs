@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 
 use super::file::{MapPolicy, OpenFile};
 use super::mapped;
+use super::replace::OLD_FOLDER;
+use super::spelling::has_right_case;
 use super::stamp::Stamp;
 use super::version::{Doubt, Reading, Version, hash};
 use crate::bytes::Bytes;
@@ -36,6 +38,7 @@ impl Directory {
     /// What cannot be looked at counts as held, so that reading it reports the cause.
     pub fn holds(&self, name: &str) -> bool {
         match fs::metadata(self.top.join(name)) {
+            Ok(_) if !has_right_case(&self.top, name) => false,
             Ok(metadata) => !metadata.is_dir() || self.resolve(name).is_err(),
             Err(error) => !is_absence(&error),
         }
@@ -43,7 +46,11 @@ impl Directory {
 
     /// Fails for a link to a folder outside.
     pub fn has_folder(&self, name: &str) -> io::Result<bool> {
-        Ok(self.top.join(name).is_dir() && self.resolve(name)?.is_dir())
+        Ok(self.is_folder(name) && self.resolve(name)?.is_dir())
+    }
+
+    fn is_folder(&self, name: &str) -> bool {
+        self.top.join(name).is_dir() && has_right_case(&self.top, name)
     }
 
     pub fn read(&self, name: &str, policy: MapPolicy) -> Reading {
@@ -114,7 +121,8 @@ impl Directory {
 
     /// The names of the files and folders directly in `folder`.
     pub fn children(&self, folder: &str) -> Vec<String> {
-        let entries = self.resolve(folder).and_then(fs::read_dir).into_iter().flatten().flatten();
+        let entries = self.is_folder(folder).then(|| self.resolve(folder).and_then(fs::read_dir));
+        let entries = entries.into_iter().flatten().flatten().flatten();
         entries.take(MAX_CHILDREN).filter_map(|it| it.file_name().into_string().ok()).collect()
     }
 
@@ -122,7 +130,7 @@ impl Directory {
     /// that `pack` and `check` report it instead of passing over it.
     pub fn list(&self, folder: &str) -> Result<Vec<String>, String> {
         let mut names = Vec::new();
-        if !self.top.join(folder).is_dir() {
+        if !self.is_folder(folder) {
             return Ok(names);
         }
         let mut pending = vec![(folder.to_owned(), false)];
@@ -134,7 +142,8 @@ impl Directory {
                     let name = join(&folder, &entry.file_name().to_string_lossy());
                     let kind = entry.file_type()?;
                     if kind.is_dir() {
-                        pending.push((name, is_linked));
+                        pending
+                            .extend((entry.file_name() != OLD_FOLDER).then_some((name, is_linked)));
                     } else if kind.is_file() {
                         names.push(name);
                     } else if kind.is_symlink() && entry.path().exists() {

@@ -7,6 +7,7 @@ use std::ops::Range;
 use std::path::Path;
 use std::time::Instant;
 
+use super::mapping::CAN_MAP;
 use super::stamp::Stamp;
 use crate::bytes::Bytes;
 use crate::fingerprint::Fingerprint;
@@ -141,7 +142,8 @@ impl<'a> OpenFile<'a> {
     }
 
     pub fn should_map(&self, range: &Range<u64>, policy: MapPolicy) -> io::Result<bool> {
-        Ok(range.end - range.start > MAX_READ_SIZE
+        Ok(CAN_MAP
+            && range.end - range.start > MAX_READ_SIZE
             && match policy {
                 MapPolicy::Never => false,
                 MapPolicy::Binary => {

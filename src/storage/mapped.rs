@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io;
 use std::ops::Range;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -117,23 +117,15 @@ impl MappedFile {
     }
 
     fn check(&self) -> Result<(), &'static str> {
+        let is_written = |now: Stamp| !now.is_unwritten_since(&self.stamp);
         if self.has_changed.as_ref().is_some_and(|flag| flag.load(Ordering::Relaxed))
-            || self.stamp_now().is_some_and(|now| !now.is_unwritten_since(&self.stamp))
+            || self.map.stamp(&self.path, &self.stamp).is_some_and(is_written)
             || !self.has_same_samples()?
         {
             self.has_changed.iter().for_each(|flag| flag.store(true, Ordering::Relaxed));
             return Err(CHANGED);
         }
         Ok(())
-    }
-
-    /// `None` for a file whose name is unknown.
-    fn stamp_now(&self) -> Option<Stamp> {
-        let stamp_at = |path: &Path| {
-            let stamp = Stamp::of(&std::fs::metadata(path).ok()?);
-            (stamp.identity == self.stamp.identity).then_some(stamp)
-        };
-        stamp_at(&self.path).or_else(|| stamp_at(&self.map.current_path()?))
     }
 
     fn has_same_samples(&self) -> Result<bool, &'static str> {
@@ -178,8 +170,8 @@ impl Mapped for Cached<MappedFile> {
         self.original.check()
     }
 
-    fn address(&self) -> *const u8 {
-        self.original.map.address()
+    fn address(&self) -> Result<*const u8, &'static str> {
+        self.original.map.address().map_err(|_| "the system refused to map the file")
     }
 
     fn fingerprint(&self) -> Fingerprint {

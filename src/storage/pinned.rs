@@ -5,6 +5,7 @@ use std::path::Path;
 
 use super::file::{CHANGED, Handle, MAX_READ_SIZE, MapPolicy, OpenFile};
 use super::mapped;
+use super::mapping::CAN_MAP;
 use super::stamp::Stamp;
 use crate::bytes::Bytes;
 use crate::fingerprint::Fingerprint;
@@ -34,8 +35,8 @@ impl Pinned {
         if file.stamp != stamp {
             return Err(io::Error::other(CHANGED));
         }
-        // Windows may refuse to replace a mapped file, and being replaced is what this is for.
-        let bytes = if stamp.len > MAX_READ_SIZE && cfg!(unix) {
+        // Windows refuses to rename a folder that has an open file, and this must allow that.
+        let bytes = if stamp.len > MAX_READ_SIZE && CAN_MAP && cfg!(unix) {
             mapped::map_with_checksums(&file)?
         } else {
             file.read(0..stamp.len)?.into()

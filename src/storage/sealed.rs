@@ -40,8 +40,8 @@ impl Mapped for Cached<SealedBody> {
         self.original.file.check()
     }
 
-    fn address(&self) -> *const u8 {
-        self.original.file.place().cast::<u8>().wrapping_add(HEADER_LEN)
+    fn address(&self) -> Result<*const u8, &'static str> {
+        Ok(self.original.file.address()?.wrapping_add(HEADER_LEN))
     }
 
     fn fingerprint(&self) -> Fingerprint {

@@ -131,6 +131,9 @@ pub fn examine(
     match syntax {
         Syntax::Binary => refuse("not a binary resource file: it lacks the binary magic"),
         Syntax::Json => unicode(json::parse),
+        Syntax::Lua if cfg!(feature = "small") => {
+            refuse("the small build cannot read Lua data: convert it with pack")
+        }
         Syntax::Lua => lua::parse(content()?, options, markers, findings),
         #[cfg(feature = "toml")]
         Syntax::Toml => unicode(|text, markers, _| toml::parse(text, markers)),

@@ -8,6 +8,13 @@ local EPIPE = 32
 
 local is_closed, failure = false, nil
 
+---Only Windows has the native one.
+---@type fun(text: string, is_error?: boolean): any, string?, integer?
+local write = core.write
+  or function(text, is_error)
+    return (is_error and io.stderr or io.stdout):write(text)
+  end
+
 ---@param is_written any
 ---@param cause? string
 ---@param code? integer
@@ -22,7 +29,7 @@ end
 ---@return boolean
 function output.raw(text)
   if not is_closed then
-    note(io.stdout:write(text))
+    note(write(text))
   end
   return not is_closed
 end
@@ -35,7 +42,7 @@ end
 
 ---@param message string
 function output.complain(message)
-  io.stderr:write("resource: ", core.escape(message), "\n")
+  write("resource: " .. core.escape(message) .. "\n", true)
 end
 
 ---Why the output could not be written. A reader that has left, as `head` does, is no failure.

@@ -1,9 +1,12 @@
 -- Runs the files of `--require`.
 
+local core = require "resource.native"
 local errors = require "resource.errors"
 local iteration = require "resource.iteration"
 local places = require "resource.tools.places"
-local recipes = require "resource.tools.recipes"
+
+---On Windows, `loadfile` and `require` cannot take a path in UTF-8.
+local c_path = core.c_path or tostring
 
 ---@param module string
 ---@return string? os_path
@@ -23,7 +26,7 @@ end
 ---@param modules table<string, true>
 ---@param is_ignored fun(module: string): boolean
 local function add_named(os_path, modules, is_ignored)
-  local text = os_path and recipes.read_file(os_path) or ""
+  local text = os_path and core.read_file(os_path) or ""
   for module in text:gmatch("require%s*%(?%s*[\"']([%w_./-]+)[\"']") do
     if not (modules[module] or is_ignored(module)) then
       modules[module] = true
@@ -41,9 +44,9 @@ return function(os_paths)
     was_loaded[module] = true
   end
   for position, path in ipairs(os_paths) do
-    local folder = path:match("^(.*[/\\])") or "./"
+    local folder = c_path(path:match("^(.*[/\\])") or "./")
     package.path = ("%s;%s?.lua;%s?/init.lua"):format(package.path, folder, folder)
-    local chunk, cause = loadfile(path)
+    local chunk, cause = loadfile(c_path(path))
     local is_ok = chunk ~= nil
     if chunk then
       is_ok, cause = pcall(chunk)

@@ -8,19 +8,7 @@ local proxies = require "resource.proxies"
 
 local recipes = {}
 
----@param os_path string
----@return string?
-local function read_file(os_path)
-  local file = io and io.open(os_path, "rb")
-  if not file then
-    return nil
-  end
-  local bytes = file:read("*a")
-  file:close()
-  return bytes
-end
-
-recipes.read_file = read_file
+local read_file = core.read_file
 
 ---Of the files' contents, not of their paths, so that it is the same on every machine.
 ---@param os_paths? string[]

@@ -11,7 +11,7 @@ pub fn push_rows_key(stack: Stack) {
 }
 
 /// A table whose one entry is `[node] = key`.
-#[cfg(not(any(feature = "lua51", feature = "lua52")))]
+#[cfg(not(any(lua = "5.1", lua = "5.2")))]
 mod layout {
     use super::{Key, Link, Slot, Stack};
 
@@ -54,7 +54,7 @@ mod layout {
 }
 
 /// A userdata that holds its key, with the node as its environment.
-#[cfg(any(feature = "lua51", feature = "lua52"))]
+#[cfg(any(lua = "5.1", lua = "5.2"))]
 mod layout {
     use super::{Key, Link, Slot, Stack};
     use crate::binding::raw::Kind;

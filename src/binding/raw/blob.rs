@@ -129,7 +129,8 @@ fn string(stack: Stack) -> c_int {
 }
 
 fn pointer(stack: Stack) -> c_int {
-    let place = |bytes: &Bytes| bytes.check().map(|()| bytes.place()).map_err(Error::Unreadable);
+    let place =
+        |bytes: &Bytes| bytes.check().and_then(|()| bytes.address()).map_err(Error::Unreadable);
     stack.push_pointer(with_bytes(stack, 1, place).cast());
     1
 }

@@ -8,6 +8,7 @@ use mlua::ffi;
 use super::arrays;
 use super::blob::Blob;
 use super::stack::{Slot, Stack};
+use crate::bytes::{Bytes, Identity};
 use crate::format::limits::MAX_DEPTH;
 use crate::format::{BuildError, Builder, Key, Mark, Tree, Value};
 use crate::path::{OwnedKey, format_keys};
@@ -38,8 +39,10 @@ pub struct Gatherer {
     arrays: EmptyArrays,
     /// `None` while the table is being read.
     tables: AHashMap<*const c_void, Option<Value>>,
-    /// Long strings and blobs, by where their bytes are.
+    /// Long strings, by where their bytes are.
     long: AHashMap<*const [u8], Value>,
+    /// Each keeps its bytes, and with them its identity.
+    long_blobs: AHashMap<Identity, (Bytes, Value)>,
     root: Option<Value>,
     cause: String,
     /// The keys that lead to the fault, innermost first.
@@ -105,12 +108,11 @@ impl Gatherer {
 
     fn blob(&mut self, blob: &Blob) -> Result<Value, Refused> {
         let bytes = blob.bytes().map_err(|error| self.refuse(error))?;
-        let place = bytes.place();
-        if let Some(&known) = self.long.get(&place) {
+        if let Some(&(_, known)) = self.long_blobs.get(&bytes.identity()) {
             return Ok(known);
         }
-        let value = self.builder.blob(bytes).map_err(|error| self.refuse(error))?;
-        self.long.extend((place.len() >= LONG).then_some((place, value)));
+        let value = self.builder.blob(bytes.clone()).map_err(|error| self.refuse(error))?;
+        self.long_blobs.extend((bytes.len() >= LONG).then(|| (bytes.identity(), (bytes, value))));
         Ok(value)
     }
 

@@ -127,9 +127,9 @@ fn set_environment(stack: Stack) -> c_int {
         let mut info: ffi::lua_Debug = std::mem::zeroed();
         ffi::lua_getinfo(stack.state(), c">S".as_ptr(), &mut info);
         if CStr::from_ptr(info.what) == c"main" {
-            #[cfg(feature = "lua51")]
+            #[cfg(lua = "5.1")]
             ffi::lua_setfenv(stack.state(), 1);
-            #[cfg(not(feature = "lua51"))]
+            #[cfg(not(lua = "5.1"))]
             ffi::lua_setupvalue(stack.state(), 1, 1);
         }
     }

@@ -11,7 +11,7 @@ use crate::format::Key;
 pub type Slot = c_int;
 
 /// Whether this Lua's numbers have an integer subtype.
-pub const HAS_INTEGERS: bool = !cfg!(any(feature = "lua51", feature = "lua52"));
+pub const HAS_INTEGERS: bool = !cfg!(any(lua = "5.1", lua = "5.2"));
 
 /// Up to here, a double holds every integer.
 const EXACT_LIMIT: u64 = 1 << 53;
@@ -109,7 +109,7 @@ api! {
 }
 
 // On 5.1, the functions that `mlua` makes look like 5.4's cost a second call each.
-#[cfg(feature = "lua51")]
+#[cfg(lua = "5.1")]
 api! {
     fn remove(lua, slot: Slot) { ffi::lua_remove(lua, slot) }
     fn push_string(lua, text: &[u8]) { ffi::lua_pushlstring_(lua, text.as_ptr().cast(), text.len()) }
@@ -123,7 +123,7 @@ api! {
     }
 }
 
-#[cfg(not(feature = "lua51"))]
+#[cfg(not(lua = "5.1"))]
 api! {
     fn push_string(lua, text: &[u8]) { ffi::lua_pushlstring(lua, text.as_ptr().cast(), text.len()); }
     fn raw_get(lua, table: Slot) { ffi::lua_rawget(lua, table); }
@@ -135,7 +135,7 @@ api! {
     }
 }
 
-#[cfg(any(feature = "lua51", feature = "lua52"))]
+#[cfg(any(lua = "5.1", lua = "5.2"))]
 api! {
     fn push_exact(lua, int: i64) { ffi::lua_pushnumber(lua, int as f64) }
     /// The number in `slot`, if it counts as an integer. Negative zero does not.
@@ -147,7 +147,7 @@ api! {
     }
 }
 
-#[cfg(not(any(feature = "lua51", feature = "lua52")))]
+#[cfg(not(any(lua = "5.1", lua = "5.2")))]
 api! {
     fn push_exact(lua, int: i64) { ffi::lua_pushinteger(lua, int) }
     /// The number in `slot`, if it is an integer.

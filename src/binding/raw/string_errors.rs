@@ -17,7 +17,7 @@ pub fn call(stack: Stack) -> c_int {
     stack.top()
 }
 
-#[cfg(not(feature = "lua51"))]
+#[cfg(not(lua = "5.1"))]
 fn protected_call(stack: Stack) -> bool {
     stack.protected_call(stack.top() - 1)
 }
@@ -25,7 +25,7 @@ fn protected_call(stack: Stack) -> bool {
 /// On 5.1, `mlua` passes the function that it is about to call through the registry, under a private
 /// pointer. A finalizer that uses it just then would have the wrong function called. So a call
 /// within another puts such entries back.
-#[cfg(feature = "lua51")]
+#[cfg(lua = "5.1")]
 fn protected_call(stack: Stack) -> bool {
     thread_local!(static DEPTH: std::cell::Cell<u32> = const { std::cell::Cell::new(0) });
     let is_nested = DEPTH.get() > 0;
@@ -46,7 +46,7 @@ fn protected_call(stack: Stack) -> bool {
     has_ended
 }
 
-#[cfg(feature = "lua51")]
+#[cfg(lua = "5.1")]
 fn copy_functions(stack: Stack, from: Slot, to: Slot) {
     stack.push_nil();
     while stack.next(from) {

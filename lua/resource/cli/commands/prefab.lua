@@ -1,6 +1,7 @@
 local Overrides = require "resource.cli.overrides"
 local check = require "resource.tools.check"
 local codec = require "resource.codec"
+local core = require "resource.native"
 local data = require "resource.tools.data"
 local errors = require "resource.errors"
 local mounts = require "resource.mounts"
@@ -70,9 +71,7 @@ end
 ---@param os_path string
 ---@return table?
 local function read_variant(manager, os_path)
-  local file = assert(io.open(os_path, "rb"))
-  local is_empty = file:read(0) == nil
-  file:close()
+  local is_empty = errors.check(core.read_file(os_path)) == ""
   local written = is_empty and {} or tables.copy_proxy((subject.open(manager, os_path)))
   return (is_empty or written["$prefab"] ~= nil) and written or nil
 end
