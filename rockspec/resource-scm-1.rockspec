@@ -10,7 +10,7 @@ description = {
   detailed = [[
     Reads JSON, Lua, TOML, YAML, sheets and its own memory-mapped format through read-only
     proxies, with background loading, eviction, hot reload, patches and prefabs.
-    Building it needs Rust and GNU make.
+    Building it needs Rust and, except on Windows, GNU make.
   ]],
   license = "MIT",
 }
@@ -24,6 +24,11 @@ build = {
   build_variables = { CFLAGS = "$(CFLAGS)" },
   install_variables = { LIBDIR = "$(LIBDIR)", LUADIR = "$(LUADIR)", BINDIR = "$(BINDIR)" },
   platforms = {
-    windows = { variables = { LUALIB = "$(LUALIB)", LUA_LIBDIR = "$(LUA_LIBDIR)" } },
+    -- The library holds its Lua files.
+    windows = {
+      type = "command",
+      build_command = 'call "$(LUA)" scripts/build_windows_rock.lua "$(LUALIB)" "$(LUA_LIBDIR)"',
+      install = { lib = { resource = "build/resource.dll" }, bin = { resource = "bin/resource" } },
+    },
   },
 }

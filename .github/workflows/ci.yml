@@ -31,6 +31,7 @@ jobs:
           rocks() { luarocks --lua-version 5.1 --lua-dir "$(brew --prefix luajit)" --local "$@"; }
           rocks install busted
           rocks install lua-cjson
+          rocks install inspect
           eval "$(rocks path)"
           make test LUAS=luajit
           rocks make

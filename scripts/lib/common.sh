@@ -22,8 +22,17 @@ have() { command -v "$1" >/dev/null 2>&1; }
 # lua_version INTERPRETER: prints 5.1 to 5.5.
 lua_version() { "$1" -e 'io.write(_VERSION:sub(5))'; }
 
-# module_dir PROFILE VERSION: where scripts/module leaves the library.
-module_dir() { printf '%s\n' "$root/build/$1/$2"; }
+crate_version() { sed -n 's/^version = "\(.*\)"$/\1/p' "$root/Cargo.toml" | head -n 1; }
+
+# module_dir PROFILE VERSION [TARGET]: where scripts/module leaves the library.
+module_dir() { printf '%s\n' "$root/build/${3:+$3/}$1/$2"; }
+
+# take_turn FILE: waits until no other script holds this lock, and holds it until the shell ends.
+take_turn() {
+  have flock || return 0
+  exec 9>>"$1"
+  flock 9
+}
 
 # The project's root as a native program spells it.
 native_root() {
@@ -44,3 +53,4 @@ use_module() {
 }
 
 . scripts/lib/tools.sh
+. scripts/lib/targets.sh

@@ -1,7 +1,7 @@
 # shellcheck shell=sh
 # Adds up the results of several test runs into one closing line.
 
-passed=0 failed=0 skipped=0
+passed=0 failed=0 skipped=0 logs='' runs=''
 
 # tally COMMAND...: runs it, showing its output, and counts what cargo or busted reported.
 tally() {
@@ -23,6 +23,31 @@ tally() {
     say "The run ended with status $status, which counts as one failure."
     failed=$((failed + 1))
   fi
+}
+
+# start_beside NAME COMMAND...: runs it in the background, keeping its output for tally_beside.
+start_beside() {
+  : "${logs:=$(mktemp -d)}"
+  log=$logs/$1
+  shift
+  "$@" >"$log" 2>&1 &
+  runs="$runs ${log##*/}=$!"
+}
+
+replay() {
+  cat "$logs/$1"
+  return "$2"
+}
+
+# Waits for each of those in turn, and tallies it.
+tally_beside() {
+  for run in $runs; do
+    ended=0
+    wait "${run#*=}" || ended=$?
+    tally replay "${run%=*}" "$ended"
+  done
+  rm -rf "$logs"
+  logs='' runs=''
 }
 
 # Prints the closing line, and fails if any test did.

@@ -41,6 +41,11 @@ want_spec_tools() {
     for package in openpyxl pil ruamel.yaml; do want_package "python3-$package"; done
 }
 
+take_turn_installing() {
+  mkdir -p "$root/build/tools"
+  take_turn "$root/build/tools/.lock"
+}
+
 install_wanted() {
   [ -n "$wanted" ] || return 0
   have apt-get || die "missing:$wanted
@@ -54,12 +59,14 @@ To test on only the interpreters that you have: make test LUAS=\"lua luajit\""
     as_root=sudo
   fi
   say "Installing with ${as_root:+sudo }apt-get:$wanted"
-  # One unreachable repository fails the update, yet the install may still work.
-  $as_root apt-get update -qq >&2 || true
-  # shellcheck disable=SC2086
-  $as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends \
-    --no-remove -o DPkg::Lock::Timeout=300 $wanted >/dev/null ||
-    die "could not install$wanted. $by_hand"
+  (
+    take_turn_installing
+    # One unreachable repository fails the update, yet the install may still work.
+    $as_root apt-get update -qq >&2 || true
+    # shellcheck disable=SC2086
+    $as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends \
+      --no-remove -o DPkg::Lock::Timeout=300 -o Acquire::Retries=3 $wanted >/dev/null 9>&-
+  ) || die "could not install$wanted. $by_hand"
   wanted=
 }
 
@@ -73,6 +80,7 @@ unpacked_prefix() {
     rm -rf "$prefix"
     mkdir -p "$prefix"
     (
+      take_turn_installing
       cd "$prefix" || exit
       download() { apt-get download -qq -o APT::Sandbox::User="$(id -un)" "$@"; }
       download "$@" 2>/dev/null || { apt-get update -qq && download "$@"; }
@@ -84,19 +92,21 @@ unpacked_prefix() {
 }
 
 # conda_prefix PACKAGE=VERSION...: prints the folder that holds these conda-forge packages.
-conda_prefix() {
+conda_prefix() (
   prefix=$root/build/tools/${1%%=*}-${1#*=}
-  if [ ! -e "$prefix/.complete" ]; then
+  is_complete() { [ "$(cat "$prefix/.complete" 2>/dev/null)" = "$*" ]; }
+  is_complete "$@" || take_turn_installing
+  if ! is_complete "$@"; then
     have micromamba || die "missing: ${1%%=*} ${1#*=}. Install it, or install micromamba," \
       "which this script then uses to fetch it from conda-forge."
     say "Installing with micromamba, into build/tools: $*"
     rm -rf "$prefix"
     micromamba create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge \
       "$@" >&2 || die "could not install $* from conda-forge"
-    touch "$prefix/.complete"
+    echo "$*" >"$prefix/.complete"
   fi
   printf '%s\n' "$prefix"
-}
+)
 
 # need_conda_command COMMAND VERSION: uses the one on PATH, else conda-forge's of the same name.
 need_conda_command() {
