@@ -29,5 +29,12 @@ drop_in() {
   cp "$(module_dir "$1" "$2")/resource.so" "$3/"
 }
 
+# The first example of the README, and what it says that it prints.
+readme_example() {
+  awk '/^```lua/ { inside = 1; next } inside && /^```/ { exit } inside' "$root/README.md"
+}
+
+readme_output() { readme_example | sed -n 's/.*--> //p'; }
+
 # Prints the path of a Lua 5.5 interpreter, which Debian lacks.
 lua55() { command -v lua5.5 || { prefix=$(conda_prefix lua=5.5.0) && echo "$prefix/bin/lua"; }; }

@@ -1,14 +1,10 @@
 /* Usage: lifecycle restart|threads|fork ROUNDS
  * Opens and closes Lua states with loads in flight. lifecycle.lua is the Lua half. */
 
-#include <dirent.h>
-#include <malloc.h>
-#include <pthread.h>
 #include <string.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include "host.h"
+#include "process.h"
 
 enum { CHILD_SECONDS = 60, HEAP_SLACK = 64 * 1024 };
 
@@ -16,30 +12,18 @@ static int rounds;
 
 static lua_State *new_state(void) { return start(luaL_newstate(), "lifecycle.lua"); }
 
-static int count_entries(const char *folder) {
-  DIR *dir = opendir(folder);
-  int count = 0;
-  for (struct dirent *entry; (entry = readdir(dir));) {
-    count += entry->d_name[0] != '.';
-  }
-  closedir(dir);
-  return count;
-}
-
-static int count_threads(void) { return count_entries("/proc/self/task"); }
-
 /* The kernel lists a thread for a moment after it has been joined. */
 static void expect_one_thread(void) {
   for (int tries = 0; count_threads() != 1; tries++) {
     if (tries == 2000) {
       FAIL("%d threads are left after lua_close", count_threads() - 1);
     }
-    usleep(1000);
+    pause_briefly();
   }
 }
 
 static void restart(void) {
-  int descriptors = count_entries("/proc/self/fd");
+  int descriptors = count_open_files();
   size_t settled_heap = 0;
   for (int round = 0; round < rounds; round++) {
     lua_State *L = new_state();
@@ -60,42 +44,43 @@ static void restart(void) {
     lua_close(L);
     expect_one_thread();
     if (round == rounds / 5) {
-      settled_heap = mallinfo2().uordblks;
+      settled_heap = heap_in_use();
     }
   }
-  if (count_entries("/proc/self/fd") != descriptors) {
+  if (count_open_files() != descriptors) {
     FAIL("files are left open");
   }
-  size_t heap = mallinfo2().uordblks;
+  size_t heap = heap_in_use();
   if (heap > settled_heap + HEAP_SLACK) {
-    FAIL("the heap grew from %zu to %zu bytes", settled_heap, heap);
+    FAIL("the heap grew from %ld to %ld bytes", (long)settled_heap, (long)heap);
   }
 }
 
-static void *use_own_world(void *world) {
+static THREAD_RESULT use_own_world(void *world) {
   for (int round = 0; round < rounds; round++) {
     lua_State *L = new_state();
     call(L, "queue", *(int *)world);
     call(L, "finish", *(int *)world);
     lua_close(L);
   }
-  return NULL;
+  return 0;
 }
 
 static void two_threads(void) {
   int worlds[] = {1, 2};
-  pthread_t threads[2];
+  Thread threads[2];
   for (int i = 0; i < 2; i++) {
-    if (pthread_create(&threads[i], NULL, use_own_world, &worlds[i])) {
-      FAIL("pthread_create failed");
+    if (!start_thread(&threads[i], use_own_world, &worlds[i])) {
+      FAIL("a thread did not start");
     }
   }
   for (int i = 0; i < 2; i++) {
-    pthread_join(threads[i], NULL);
+    join_thread(threads[i]);
   }
   expect_one_thread();
 }
 
+#ifndef _WIN32
 /* Rounds vary whether the parent's pool is busy or idle, and whether the child uses it. */
 static void fork_after_start(void) {
   for (int round = 0; round < rounds; round++) {
@@ -123,6 +108,7 @@ static void fork_after_start(void) {
     lua_close(L);
   }
 }
+#endif
 
 int main(int argc, char **argv) {
   const char *scenario = argc == 3 ? argv[1] : "";
@@ -131,8 +117,10 @@ int main(int argc, char **argv) {
     restart();
   } else if (strcmp(scenario, "threads") == 0) {
     two_threads();
+#ifndef _WIN32
   } else if (strcmp(scenario, "fork") == 0) {
     fork_after_start();
+#endif
   } else {
     FAIL("usage: lifecycle restart|threads|fork ROUNDS");
   }

@@ -1,0 +1,2 @@
+-- busted's clocks.
+return { gettime = os.time, monotime = os.clock, sleep = error }
