@@ -58,15 +58,25 @@ local function behind_pins(manager)
 end
 
 ---@param manager resource.Manager
+---@return number
+function eviction.lent_bytes(manager)
+  local loans = manager.usages.loans
+  return loans and loans:extra_bytes() or 0
+end
+
+---@param manager resource.Manager
+---@param lent_bytes number
 ---@return boolean
-function eviction.is_over_budget(manager)
+function eviction.is_over_budget(manager, lent_bytes)
   local budget = manager.config.memory_budget
-  return budget and manager.bytes > budget or false
+  return budget and manager.bytes + lent_bytes > budget or false
 end
 
 ---@param file resource.File
-local function evict_unless_in_use(file)
+---@param is_over_budget boolean
+local function evict_unless_in_use(file, is_over_budget)
   local version, live_edits = file.version, file.manager.live_edits
+  local loans = file.manager.usages.loans
   ---@cast version -nil
   if core.is_held(file.root) or live_edits and live_edits:is_followed(file) then
     return usage.spare(file)
@@ -76,7 +86,9 @@ local function evict_unless_in_use(file)
       usage.note_use(file)
     end
   end
-  if file.usage.rank then
+  if file.usage.rank and loans and loans:keeps(file, is_over_budget) then
+    usage.spare(file)
+  elseif file.usage.rank then
     events.emit(file, "evict")
     loading.unload({ file })
   end
@@ -87,10 +99,15 @@ end
 ---@param deadline number
 function eviction.evict(manager, deadline)
   local config, all, is_first, is_pinned = manager.config, manager.usages, true, nil
+  if all.loans then
+    all.loans:collect(deadline)
+  end
+  local lent_bytes = all.idle[1] and config.memory_budget and eviction.lent_bytes(manager) or 0
   while all.idle[1] do
     local file = all.idle[1]
     local age = all.now - file.usage.last_used
-    local is_urgent = age >= config.sample_period and eviction.is_over_budget(manager)
+    local is_over_budget = eviction.is_over_budget(manager, lent_bytes)
+    local is_urgent = age >= config.sample_period and is_over_budget
       or age >= config.idle_time + config.sample_period
     if not (is_urgent or age >= config.idle_time and (is_first or core.now() < deadline)) then
       return
@@ -99,7 +116,7 @@ function eviction.evict(manager, deadline)
     if is_pinned[file] then
       usage.note_use(file)
     else
-      evict_unless_in_use(file)
+      evict_unless_in_use(file, is_over_budget)
     end
     calls.deliver(manager)
   end

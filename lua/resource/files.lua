@@ -20,6 +20,7 @@ function files.find(manager, path, relative_to)
   if file then
     return file.root
   end
+  path = manager.allows_leading_slash and path:match("^/+([^/].*)") or path
   local name, keys = core.parse_path(path, relative_to)
   if not name then
     return nil, keys
@@ -29,6 +30,12 @@ function files.find(manager, path, relative_to)
   file = known[name] or file
   known[name] = file
   return proxies.descend(file.root, keys)
+end
+
+---For a host whose own paths may start with `/`.
+---@param manager resource.Manager
+function files.allow_leading_slash(manager)
+  manager.allows_leading_slash = true
 end
 
 ---As `find`, for a `$ref`, which is marked as a reference in the table that will hold it.

@@ -77,6 +77,7 @@ local RULES = {
 ---@field last_mount integer `mounts`
 ---@field current_folder? resource.Mounted[] `mounts`. What stands in while nothing is mounted.
 ---@field files table<string, resource.File> `files`. Weak.
+---@field allows_leading_slash? boolean `files`
 ---@field active table<resource.File, true> `file`. Those that are not unloaded.
 ---@field queued table<integer, resource.File> `file`. By ticket.
 ---@field queued_count integer `file`

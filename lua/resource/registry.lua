@@ -141,4 +141,14 @@ function registry.register(manager, pattern, given)
   types.forget(manager)
 end
 
+---Has the hooks of this one file's type get its bytes, whatever its syntax.
+---@param file resource.File
+function registry.read_as_raw(file)
+  local known = file.manager.types
+  local spec = arguments.entries(types.registered(known.registry, file.name))
+  spec.syntax, spec.options = "raw", types.RAW
+  known.registry.specs["/" .. file.name:lower()] = spec
+  types.forget(file.manager)
+end
+
 return registry

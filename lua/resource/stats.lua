@@ -6,7 +6,8 @@ local eviction = require "resource.eviction"
 
 ---@class resource.FileStats
 ---@field status resource.Status
----@field bytes number What the type's `size` said, or else the size of the file's data.
+---@field bytes number What the type's `size` said, or else the size of the file's data; or that
+---of its objects that are still alive, if it is more.
 ---@field idle number Seconds since its last use, to within a sample period.
 ---@field pins integer
 ---@field dependents string[] The sorted names of the loaded files whose loaders read it.
@@ -17,7 +18,7 @@ local eviction = require "resource.eviction"
 ---@field loading integer
 ---@field failed integer
 ---@field ready integer Loads that the pool has finished, and that wait for `update`.
----@field bytes number Of all loaded files.
+---@field bytes number Of all files.
 ---@field over_budget boolean
 ---@field loads integer Loads and reloads so far.
 ---@field evictions integer So far.
@@ -25,7 +26,7 @@ local eviction = require "resource.eviction"
 ---@param file resource.File
 ---@return resource.FileStats
 local function stats_of(file)
-  local names, usage = {}, file.usage
+  local names, usage, loans = {}, file.usage, file.manager.usages.loans
   for _, dependent in ipairs(core.list_keys(file.dependents)) do
     if dependent.data then
       names[dependent.subject or dependent.name] = true
@@ -36,7 +37,7 @@ local function stats_of(file)
   table.sort(names)
   return {
     status = File.status(file),
-    bytes = file.version and file.version.bytes or 0,
+    bytes = (file.version and file.version.bytes or 0) + (loans and loans:extra_bytes(file) or 0),
     idle = file.data and not usage.is_used and file.manager.usages.now - usage.last_used or 0,
     pins = usage.pins,
     dependents = names,
@@ -46,15 +47,15 @@ end
 ---@param manager resource.Manager
 ---@return resource.Stats
 return function(manager)
-  local counts = manager.events.counts
+  local counts, lent_bytes = manager.events.counts, eviction.lent_bytes(manager)
   local stats = {
     files = {},
     loaded = 0,
     loading = 0,
     failed = 0,
     ready = manager.io:ready(),
-    bytes = manager.bytes,
-    over_budget = eviction.is_over_budget(manager),
+    bytes = manager.bytes + lent_bytes,
+    over_budget = eviction.is_over_budget(manager, lent_bytes),
     loads = counts.load + counts.reload,
     evictions = counts.evict,
   }

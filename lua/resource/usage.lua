@@ -20,10 +20,20 @@ local usage = {}
 ---@field sampled? resource.File Its sample may take several frames.
 ---@field idle resource.File[] A binary heap, with the longest idle on top.
 ---@field pinned table<resource.File, table<resource.Proxy, integer>> The pins of each subtree.
+---@field loans? resource.Loans Once a host's adapter has been set up.
 
 ---@return resource.Usages
 function usage.new()
   return { now = 0, to_sample = queue.weak(), idle = {}, pinned = {} }
+end
+
+---@param manager resource.Manager
+---@param lender resource.Lender
+---@return resource.Loans
+function usage.start_lending(manager, lender)
+  local all = manager.usages
+  all.loans = all.loans or require("resource.loans").new(manager, lender)
+  return all.loans
 end
 
 ---Adds or removes `file` after a change to anything that decides whether it may be evicted.
@@ -70,11 +80,21 @@ local function await_sample(file)
   end
 end
 
+---Notes a use that reads nothing through the file's proxies.
 ---@param file resource.File
-function usage.note_use(file)
+function usage.note_indirect_use(file)
   file.usage.is_read, file.usage.is_used = true, true
   await_sample(file)
   usage.reconsider(file)
+end
+
+---@param file resource.File
+function usage.note_use(file)
+  local loans = file.manager.usages.loans
+  if loans then
+    loans:take_back(file)
+  end
+  usage.note_indirect_use(file)
 end
 
 ---Keeps a file for another period, without counting that as a use.

@@ -2,8 +2,12 @@
 
 local filesystem = {}
 
----What has been mounted for each manager.
----@type table<resource, { layout: string, sources: (string|resource.TableMount)[] }>
+---@class resource.LoveMounts
+---@field layout string
+---@field prefix string What comes before a name in LÖVE's path of the same file.
+---@field sources (string|resource.TableMount)[]
+
+---@type table<resource, resource.LoveMounts>
 local mounted = setmetatable({}, { __mode = "k" })
 
 ---@param name string
@@ -41,6 +45,17 @@ local THROUGH_LOVE = {
   end,
 }
 
+---The game's folder, archive or executable. LÖVE 11.5 names none if it has had to look for the
+---archive in front of an executable's signature.
+---@return string
+function filesystem.source()
+  local source = love.filesystem.getSource()
+  if source == "" and love.filesystem.isFused() then
+    return love.filesystem.getExecutablePath() -- luacheck: ignore 143
+  end
+  return source
+end
+
 ---@param name any
 ---@return boolean
 function filesystem.is_folder(name)
@@ -52,7 +67,8 @@ end
 ---@param options resource.LoveOptions
 function filesystem.mount(manager, options)
   local save_directory = options.save_directory and love.filesystem.getSaveDirectory() or ""
-  local layout, old = save_directory .. "\0" .. options.root, mounted[manager]
+  local root = options.root:match("^/*(.-)/*$")
+  local layout, old = save_directory .. "\0" .. root, mounted[manager]
   -- Mounting the same again would put it over the mods that have been mounted since.
   if old and old.layout == layout then
     return
@@ -62,12 +78,13 @@ function filesystem.mount(manager, options)
     pcall(manager.unmount, source)
   end
 
-  local place, game = { root = options.root }, love.filesystem.getSource()
-  if not pcall(manager.mount, game, place) then
+  local place, game = { root = root }, filesystem.source()
+  if game == "" or not pcall(manager.mount, game, place) then
     game = THROUGH_LOVE
     manager.mount(game, place)
   end
-  mounted[manager] = { layout = layout, sources = { game } }
+  mounted[manager] =
+    { layout = layout, prefix = root == "" and "" or root .. "/", sources = { game } }
 
   if save_directory ~= "" then
     -- LÖVE makes the folder at the first write, and a mount must exist. Where it cannot be made,
@@ -76,6 +93,27 @@ function filesystem.mount(manager, options)
     if pcall(manager.mount, save_directory, place) then
       table.insert(mounted[manager].sources, save_directory)
     end
+  end
+end
+
+---@param api resource
+---@param manager resource.Manager
+---@return boolean
+function filesystem.has_mods(api, manager)
+  return #manager.mounts > #mounted[api].sources
+end
+
+---The name under which the mounts have what LÖVE would read at `path`, or a mod's version of it.
+---A file in the save directory has none: a game may write it anew for each object that it makes.
+---@param api resource
+---@param manager resource.Manager
+---@param path string
+---@return string?
+function filesystem.name_of(api, manager, path)
+  local own, real = mounted[api], love.filesystem.getRealDirectory(path)
+  if real == filesystem.source() or not real and filesystem.has_mods(api, manager) then
+    local name = path:gsub("/+", "/"):gsub("^/", "")
+    return name:sub(1, #own.prefix) == own.prefix and name:sub(#own.prefix + 1) or nil
   end
 end
 

@@ -1,6 +1,8 @@
 -- TrueType and OpenType files as fonts, in any number of sizes.
 
+local Shelf = require "resource.love.shelf"
 local arguments = require "resource.arguments"
+local assets = require "resource.love.assets"
 local data = require "resource.love.data"
 local errors = require "resource.errors"
 
@@ -14,59 +16,62 @@ fonts.SIZE = arguments.rule("a whole number above 0", function(size)
   return arguments.COUNT.accepts(size) and size > 0
 end)
 
----The LÖVE objects behind each loaded font: its file, and a `Font` by size.
----@type table<resource.LoveFont, table<number|"file", any>>
-local objects_of = {}
-
----@param font resource.LoveFont
-local function unload(font)
-  for key, object in pairs(objects_of[font]) do
-    objects_of[font][key] = nil
-    object:release()
-  end
-  objects_of[font] = nil
-end
-
----@param file { bytes: resource.Blob }
----@param name string
+---@param file resource.File
+---@param source any FileData
 ---@param options resource.LoveOptions
----@return resource.LoveFont
-local function load(file, name, options)
-  local font, objects = {}, { file = data.of_file(file, name) }
+---@param shelf resource.LoveShelf
+---@return resource.LoveAsset
+local function new_asset(file, source, options, shelf)
+  local name, asset = file.name, { data = {}, source = source, bytes = source:getSize() }
+  local by_size, kept = setmetatable({}, { __mode = "v" }), {}
 
-  function font.at(size)
+  function asset.new_object(...)
+    local loan = { bytes = asset.bytes, shares = source }
+    return assets.lend(file, love.graphics.newFont(source, ...), loan)
+  end
+
+  function asset.data.at(size)
     arguments.check(name .. ": at", "the size", size, fonts.SIZE)
-    if not objects.file then
+    local font = by_size[size]
+    if not assets.is_alive(source) then
       errors.raise("%s: at: the font has been unloaded; read `at` from its proxy again", name)
-    elseif not objects[size] and love.graphics and love.font then
-      objects[size] = love.graphics.newFont(objects.file, size)
+    elseif not assets.is_alive(font) and love.graphics and love.font then
+      font = asset.new_object(size)
       if options.filter then
-        objects[size]:setFilter(options.filter)
+        font:setFilter(options.filter)
       end
+      by_size[size] = shelf:put(size .. ":" .. name, font)
     end
-    return objects[size]
+    kept[size] = font
+    return font
   end
 
-  font.handle = font.at(options.font_size)
-  objects_of[font] = objects
-  return font
+  function asset.new_handle()
+    return asset.data.at(options.font_size)
+  end
+
+  function asset.let_go()
+    local had_any = next(kept) ~= nil
+    for size in next, by_size do
+      shelf:visit(size .. ":" .. name)
+    end
+    kept = {}
+    return had_any
+  end
+  asset.free = asset.let_go
+
+  return asset
 end
 
----@param manager resource
+---@param api resource
 ---@param options resource.LoveOptions
-function fonts.register(manager, options)
-  for _, extension in ipairs({ "ttf", "otf" }) do
-    manager.register(extension, {
-      syntax = "raw",
-      load = function(file, name)
-        return load(file, name, options)
-      end,
-      unload = unload,
-      size = function(font)
-        return objects_of[font].file:getSize()
-      end,
-    })
-  end
+function fonts.register(api, options)
+  local shelf = Shelf.new({ "Filter", "LineHeight" })
+  local spec = assets.spec(api, "font", function(tree, file)
+    return new_asset(file, data.of_file(tree, file.name), options, shelf)
+  end)
+  api.register("ttf", spec)
+  api.register("otf", spec)
 end
 
 return fonts

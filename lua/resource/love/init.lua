@@ -4,13 +4,18 @@
 local require = require "resource.modules"
 
 local arguments = require "resource.arguments"
+local assets = require "resource.love.assets"
 local errors = require "resource.errors"
+local events = require "resource.events"
+local files = require "resource.files"
 local filesystem = require "resource.love.filesystem"
 local fonts = require "resource.love.fonts"
+local holders = require "resource.love.holders"
 local images = require "resource.love.images"
 local resource = require "resource"
 local shaders = require "resource.love.shaders"
 local sounds = require "resource.love.sounds"
+local types = require "resource.types"
 
 if type(love) ~= "table" or not love.filesystem or love.getVersion() < 11 then
   error("resource.love: this module runs only inside LÖVE 11 or later", 0)
@@ -49,6 +54,20 @@ local RULES = {
   stream_after = arguments.AMOUNT,
 }
 
+local INSTALL_RULES = { background = arguments.BOOLEAN }
+
+---@type resource.FailureHandler
+local FAILURES = {
+  retry = images.retry,
+  report = function(file, message)
+    -- Any other failure is raised: by a read, or by LÖVE, which is about to try the file itself.
+    local is_hidden = file.data or types.of(file).placeholder or assets.is_in_background(file)
+    if is_hidden and not assets.is_on_trial(file) then
+      assets.warn(message)
+    end
+  end,
+}
+
 ---Mounts the game and registers the types, in place of any earlier setup of the same manager.
 ---Files that are loaded already keep their settings until they load again.
 ---@param manager resource The module, or a result of `resource.new`.
@@ -59,13 +78,27 @@ local function setup(manager, given)
   end
   local options = arguments.options("setup", given, RULES)
   setmetatable(options, { __index = DEFAULTS })
+  local own = assets.manager_of(manager)
+  events.set_failure_handler(own, FAILURES)
   for _, kind in ipairs({ images, sounds, fonts, shaders }) do
     kind.register(manager, options)
   end
+  files.allow_leading_slash(own)
   filesystem.mount(manager, options)
 end
 
+---@class resource.LoveInstallOptions
+---@field background? boolean Whether `newImage` returns before the pixels have been decoded.
+
+---Sends the game's own calls of `newImage` and the like through the module's manager, which is then
+---updated each frame, and watches the game if it is a folder.
+---@param options? resource.LoveInstallOptions
+local function install(options)
+  require("resource.love.install")(resource, arguments.options("install", options, INSTALL_RULES))
+end
+
+holders.track()
 setup(resource)
 
 ---@class resource.Love
-return { setup = setup }
+return { setup = setup, install = install }

@@ -1,5 +1,6 @@
 -- GLSL files as shaders.
 
+local assets = require "resource.love.assets"
 local data = require "resource.love.data"
 
 local shaders = {}
@@ -7,27 +8,26 @@ local shaders = {}
 ---@class resource.LoveShader
 ---@field handle any A LÖVE `Shader`; absent without `love.graphics`.
 
----@type resource.TypeSpec
-local SPEC = {
-  syntax = "raw",
-  load = function(file, name)
-    if not love.graphics then
-      return {}
-    end
+---@param tree { bytes: resource.Blob }
+---@param file resource.File
+---@return resource.LoveAsset
+local function new_asset(tree, file)
+  local asset = { data = {}, bytes = #tree.bytes }
+  if love.graphics then
     -- As data, since LÖVE would try a string as a file's name first.
-    return { handle = data.consume(data.of_file(file, name), love.graphics.newShader) }
-  end,
-  unload = function(shader)
-    if shader.handle then
-      shader.handle:release()
+    asset.source = data.of_file(tree, file.name)
+    function asset.new_handle()
+      return assets.lend(file, love.graphics.newShader(asset.source), { bytes = asset.bytes })
     end
-  end,
-}
+  end
+  return asset
+end
 
----@param manager resource
-function shaders.register(manager)
+---@param api resource
+function shaders.register(api)
+  local spec = assets.spec(api, "shader", new_asset)
   for _, extension in ipairs({ "glsl", "frag", "vert" }) do
-    manager.register(extension, SPEC)
+    api.register(extension, spec)
   end
 end
 

@@ -1,5 +1,6 @@
 -- Sound files as audio sources.
 
+local assets = require "resource.love.assets"
 local data = require "resource.love.data"
 
 local sounds = {}
@@ -9,20 +10,6 @@ local sounds = {}
 ---@field bytes number
 
 local EXTENSIONS = { "wav", "ogg", "oga", "mp3", "flac", "mod", "s3m", "xm", "it" }
-
----@param decoder any
----@param file_size integer
----@param stream_after number
----@return resource.LoveSound
-local function new_sound(decoder, file_size, stream_after)
-  local seconds = decoder:getDuration()
-  if seconds < 0 or seconds > stream_after then
-    return { handle = love.audio.newSource(decoder, "stream"), bytes = file_size }
-  end
-  local samples = love.sound.newSoundData(decoder)
-  local bytes = samples:getSize()
-  return { handle = data.consume(samples, love.audio.newSource), bytes = bytes }
-end
 
 ---Lets a new version of a sound go on where the old one is.
 ---@param old any Source
@@ -40,49 +27,96 @@ local function hand_over(old, new)
   end
 end
 
----A paused source counts too, as eviction would lose its place.
----@param sound resource.LoveSound
----@return boolean
-local function in_use(sound)
-  return sound.handle ~= nil and (sound.handle:isPlaying() or sound.handle:tell() > 0)
+---@param source any FileData
+---@return { original: any, bytes: number } # A static `Source`, whose clones share its samples.
+local function decode(source)
+  local samples = love.sound.newSoundData(source)
+  local bytes = samples:getSize()
+  return { bytes = bytes, original = data.consume(samples, love.audio.newSource) }
 end
 
----@param manager resource
----@param options resource.LoveOptions
-function sounds.register(manager, options)
-  -- By name. A reload makes the new version before it unloads the old.
-  local newest = {}
+---@param source any FileData
+---@param stream_after number
+---@return boolean
+local function is_short(source, stream_after)
+  local decoder = love.sound.newDecoder(source)
+  local seconds = data.consume(decoder, decoder.getDuration)
+  return seconds >= 0 and seconds <= stream_after
+end
 
-  ---@type resource.TypeSpec
-  local spec = {
-    syntax = "raw",
-    load = function(file, name)
-      if not (love.audio and love.sound) then
-        return { bytes = 0 }
-      end
-      local decoder = data.consume(data.of_file(file, name), love.sound.newDecoder)
-      local sound = data.consume(decoder, new_sound, #file.bytes, options.stream_after)
-      newest[name] = sound.handle
-      return sound
-    end,
-    unload = function(sound, name)
-      if newest[name] == sound.handle then
-        newest[name] = nil
-      elseif newest[name] and sound.handle then
-        hand_over(sound.handle, newest[name])
-      end
-      if sound.handle then
-        sound.handle:stop()
-        sound.handle:release()
-      end
-    end,
-    size = function(sound)
-      return sound.bytes
-    end,
-    in_use = in_use,
-  }
+---@param file resource.File
+---@param source any FileData
+---@param stream_after number
+---@param needs_handle boolean
+---@return resource.LoveAsset
+local function new_asset(file, source, stream_after, needs_handle)
+  local asset, decoded = { source = source, bytes = source:getSize() }, nil
+  if needs_handle and is_short(source, stream_after) then
+    decoded = data.consume(source, decode)
+    asset.source, asset.bytes = nil, decoded.bytes
+  end
+  asset.data = { bytes = asset.bytes }
+
+  function asset.new_object(kind)
+    if kind == "stream" then
+      local loan = { bytes = asset.bytes, shares = source }
+      return asset.source and assets.lend(file, love.audio.newSource(source, kind), loan)
+    elseif not decoded then
+      decoded = decode(source)
+      assets.lend(file, decoded.original, { bytes = decoded.bytes, shares = decoded })
+    end
+    return assets.lend(file, decoded.original:clone(), { bytes = decoded.bytes, shares = decoded })
+  end
+
+  function asset.new_handle()
+    local is_static = not asset.source or not needs_handle and is_short(source, stream_after)
+    return asset.new_object(is_static and "static" or "stream")
+  end
+
+  ---A paused source counts too, as eviction would lose its place.
+  function asset.in_use()
+    local handle = asset.handle and asset.handle()
+    return handle ~= nil and (handle:isPlaying() or handle:tell() > 0)
+  end
+
+  local function drop_samples()
+    if decoded then
+      decoded.original:release()
+      decoded = nil
+    end
+  end
+
+  function asset.let_go()
+    if asset.source then
+      drop_samples()
+    end
+  end
+
+  function asset.free(successor)
+    local old, new = asset.handle and asset.handle(), successor and successor.data.handle
+    if old and new then
+      hand_over(old, new)
+    end
+    if old and (new or not successor) then
+      old:stop()
+    end
+    drop_samples()
+  end
+
+  return asset
+end
+
+---@param api resource
+---@param options resource.LoveOptions
+function sounds.register(api, options)
+  local spec = assets.spec(api, "sound", function(tree, file, needs_handle)
+    if not (love.audio and love.sound) then
+      return { data = { bytes = 0 }, bytes = 0 }
+    end
+    return new_asset(file, data.of_file(tree, file.name), options.stream_after, needs_handle)
+  end)
   for _, extension in ipairs(EXTENSIONS) do
-    manager.register(extension, spec)
+    api.register(extension, spec)
   end
 end
 

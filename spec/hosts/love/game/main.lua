@@ -15,6 +15,13 @@ if love.filesystem.isFused() or love.filesystem.getSource():find("%.love$") then
     .. package.cpath
 end
 
+-- What LÖVE 11.5 says of a fused game that has a signature after its archive.
+if os.getenv("SIGNED") then
+  function love.filesystem.getSource() -- luacheck: ignore 122
+    return ""
+  end
+end
+
 require "resource"
 require "resource.love"
 

@@ -28,8 +28,28 @@ function support.raises(text, action, ...)
   end
 end
 
-function support.is_released(object)
-  return not pcall(object.getFilter or object.isPlaying or object.getWarnings, object)
+---A function that says whether `object` is still in memory, without keeping it there.
+function support.watch_life(object)
+  local weak = setmetatable({ object }, { __mode = "v" })
+  return function()
+    return weak[1] ~= nil
+  end
+end
+
+---The lines that `action` writes to stderr.
+function support.stderr_of(action)
+  local stderr, parts = io.stderr, {}
+  -- luacheck: push ignore 122
+  io.stderr = {
+    write = function(_, ...)
+      parts[#parts + 1] = table.concat({ ... })
+    end,
+  }
+  local is_ok, message = pcall(action)
+  io.stderr = stderr
+  -- luacheck: pop
+  assert(is_ok, message)
+  return table.concat(parts)
 end
 
 ---Runs frames, in which no game time passes, until `is_done` holds.
@@ -56,7 +76,7 @@ end
 
 ---The colour that drawing gives at a pixel, as "rrggbbaa".
 function support.drawn(image, x, y, shader)
-  local canvas = love.graphics.newCanvas(image:getDimensions())
+  local canvas = love.graphics.newCanvas(x + 1, y + 1)
   love.graphics.push("all")
   love.graphics.setCanvas(canvas)
   love.graphics.setShader(shader)
@@ -71,21 +91,37 @@ function support.drawn(image, x, y, shader)
   )
 end
 
----Writes an image of one colour into the save directory.
-function support.write_image(name, size, red, green, blue)
+---The bytes of an image of one colour.
+function support.image(format, size, red, green, blue)
   local pixels = love.image.newImageData(size, size)
   pixels:mapPixel(function()
     return red, green, blue, 1
   end)
-  pixels:encode(name:match("%w+$"), name)
+  return pixels:encode(format):getString()
 end
 
----Writes silence, as 8-bit mono at 8 kHz.
-function support.write_sound(name, seconds)
+---Writes such an image into the save directory.
+function support.write_image(name, ...)
+  assert(love.filesystem.write(name, support.image(name:match("%w+$"), ...)))
+end
+
+---The bytes of a BMP of one pixel.
+function support.bmp(red, green, blue)
+  local info = love.data.pack("string", "<I4i4i4I2I2", 40, 1, 1, 1, 24) .. ("\0"):rep(24)
+  local start = love.data.pack("string", "<c2I4I4I4", "BM", 58, 0, 54)
+  return start .. info .. string.char(blue * 255, green * 255, red * 255, 0)
+end
+
+---The bytes of silence, as 8-bit mono at 8 kHz.
+function support.sound(seconds)
   local samples = ("\128"):rep(8000 * seconds)
   local format = love.data.pack("string", "<I2I2I4I4I2I2", 1, 1, 8000, 8000, 1, 8)
   local body = love.data.pack("string", "<c8s4c4s4", "WAVEfmt ", format, "data", samples)
-  assert(love.filesystem.write(name, love.data.pack("string", "<c4s4", "RIFF", body)))
+  return love.data.pack("string", "<c4s4", "RIFF", body)
+end
+
+function support.write_sound(name, seconds)
+  assert(love.filesystem.write(name, support.sound(seconds)))
 end
 
 return support

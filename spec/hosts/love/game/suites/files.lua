@@ -51,6 +51,12 @@ case("the save directory shadows the game, unless that is turned off", function(
   same(7, manager.load("assets/hero.json").hp)
 end)
 
+case("a path may start with a slash", function(manager)
+  same(manager.proxy("assets/corners.png"), manager.proxy("/assets/corners.png"))
+  love.filesystem.write("link.json", '{ "to": { "$ref": "/assets/hero.json:texture" } }')
+  same(3, manager.load("/link.json:to").width)
+end)
+
 case("names can start in a folder", function(manager)
   same(3, manager.load(manager.proxy("hero.json").texture).width)
   raises("no such file", manager.load, "main.lua")

@@ -3,14 +3,15 @@ local support = require "support"
 
 local case, raises, same = support.case, support.raises, support.same
 
-case("an idle image is released, and comes back when it is read", function(manager)
+case("an idle image is freed, and comes back when it is read", function(manager)
   local texture = manager.load("assets/corners.png")
-  local image = texture.handle
+  local is_alive = support.watch_life(texture.handle)
+  collectgarbage()
   same(3 * 2 * 4, manager.stats().bytes)
   local before = love.graphics.getStats().images
   support.pass(manager, 15)
   same("unloaded", manager.status(texture))
-  assert(support.is_released(image))
+  assert(not is_alive())
   same(before - 1, love.graphics.getStats().images)
   same(32, texture.width)
   support.settle(manager, texture)
@@ -48,17 +49,94 @@ case("an edit shows live, and a broken one keeps the last good image", function(
     return texture.width == 8
   end)
   same("0000ffff", support.drawn(texture.handle, 7, 7))
-  assert(support.is_released(old))
+  same("ff0000ff", support.drawn(old, 0, 0))
 end)
 
 case("a missing image stays a checker and says why", function(manager)
   local texture = manager.proxy("assets/corner.png")
   local checker = texture.handle
-  support.settle(manager, texture)
+  local written = support.stderr_of(function()
+    support.settle(manager, texture)
+    support.pass(manager, 3)
+  end)
   local status, message = manager.status(texture)
+  same("resource: " .. message .. "\n", written)
   same("failed", status)
   assert(message:find("did you mean 'assets/corners.png'", 1, true), message)
   same(checker, texture.handle)
+end)
+
+case("a failure that is raised is not written to stderr too", function(manager)
+  local written = support.stderr_of(function()
+    raises("no such file", manager.load, "slot9.json")
+  end)
+  same("", written)
+end)
+
+case("a game that listens for errors gets no line on stderr", function(manager)
+  local heard = 0
+  local stop = manager.on("error", function()
+    heard = heard + 1
+  end)
+  local function load_absent()
+    manager.request("absent.png"):wait()
+  end
+  same("", support.stderr_of(load_absent))
+  same(1, heard)
+  stop()
+  assert(support
+    .stderr_of(function()
+      manager.request("absent too.png"):wait()
+    end)
+    :find("^resource: absent too.png[^\n]*\n$"))
+end)
+
+case("a name gives the size that LÖVE gives it", function(manager)
+  love.filesystem.createDirectory("d@2")
+  local names = "h@2X.png h@2x.n.png h@3x.png h@02x.png h@1.5x.png h@0x.png h@x.png h@2x@y.png "
+    .. "h@4ax.png h@-2x.png d@2/box.png d@2/a.png /h@2x.png //d@2//b.png"
+  for name in names:gmatch("%S+") do
+    support.write_image(name, 8, 0, 1, 0)
+    local width = love.graphics.newImage(name):getWidth()
+    same(width, manager.load(name).width)
+    same(width, manager.proxy(name).handle:getWidth())
+  end
+end)
+
+case("an image is known by its content, whatever its extension", function(manager)
+  manager.on("error", error)
+  for _, name in ipairs({ "block.png", "async.png", "job.jpg" }) do
+    love.filesystem.write(name, support.bmp(1, 0, 0))
+  end
+  same("ff0000ff", support.drawn(manager.load("block.png").handle, 0, 0))
+  same(32, manager.proxy("async.png").width)
+  support.settle(manager, "async.png")
+  same(1, manager.proxy("async.png").width)
+  same(0, select(3, manager.request("job.jpg"):wait()))
+  love.filesystem.write("block.png", support.bmp(0, 0, 1))
+  assert(manager.reload("block.png"))
+  same("0000ffff", support.drawn(manager.proxy("block.png").handle, 0, 0))
+  love.filesystem.write("really a.bmp", support.image("png", 2, 0, 1, 0))
+  same(2, manager.load("really a.bmp").width)
+end)
+
+case("the filter and the wrap last through a reload and an eviction", function(manager)
+  support.write_image("set.png", 4, 1, 0, 0)
+  local texture = manager.load("set.png")
+  texture.handle:setFilter("nearest", "linear")
+  texture.handle:setWrap("repeat", "mirroredrepeat")
+  local function check()
+    same("nearest linear 1", table.concat({ manager.load(texture).handle:getFilter() }, " "))
+    same("repeat mirroredrepeat", table.concat({ texture.handle:getWrap() }, " ", 1, 2))
+  end
+  for _, size in ipairs({ 4, 8 }) do
+    support.write_image("set.png", size, 0, 1, 0)
+    assert(manager.reload(texture))
+    check()
+  end
+  support.pass(manager, 15)
+  same("unloaded", manager.status(texture))
+  check()
 end)
 
 case("data under an image's name cannot overrun the texture", function(manager)
