@@ -40,6 +40,45 @@ describe("pack", function()
     box.close()
   end)
 
+  describe("of a LÖVE game", function()
+    local GAME = {
+      ["main.lua"] = "function love.draw() end",
+      ["levels.lua"] = "return { 1, 2 }",
+      ["broken.json"] = "{",
+      ["data/items.json"] = '{"axe": 40}',
+    }
+
+    ---A binary file is read as data even so.
+    local function read_raw(name)
+      local manager = mounted "game.love"
+      manager.register(name, { syntax = "raw" })
+      return manager.get(name)
+    end
+
+    before_each(function()
+      for name, content in pairs(GAME) do
+        box.write_all({ ["game/" .. name] = content })
+      end
+    end)
+
+    it("stores every file as it is, but for the library", function()
+      box.write_all({ ["game/resource.so"] = "", ["game/.git/config"] = "" })
+      mentions(box.run "pack game game.love", "resource.so: is left out")
+      assert.is_nil(table.concat(mounted("game.love").list(), " "):find("resource.so", 1, true))
+      for name, content in pairs(GAME) do
+        assert.equal(content, read_raw(name).bytes:string())
+      end
+    end)
+
+    for _, options in ipairs({ "--only data", "--copy '*.lua' --exclude broken.json" }) do
+      it("converts data with " .. options, function()
+        box.run("pack game game.love " .. options)
+        assert.equal(GAME["main.lua"], read_raw("main.lua").bytes:string())
+        assert.same({ axe = 40 }, read_raw "data/items.json")
+      end)
+    end
+  end)
+
   for _, target in ipairs({ "out", "out.zip" }) do
     describe("to " .. target, function()
       local function pack(status)

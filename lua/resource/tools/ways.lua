@@ -21,6 +21,8 @@ local ways = {}
 ---@type resource.Type
 local PROJECT_FILE = { options = assert(core.read_options({ syntax = "toml", markers = false })) }
 
+local IS_LIBRARY = { ["resource.so"] = true, ["resource.dll"] = true }
+
 ---Makes the ways of types, each once.
 ---@param manager resource.Manager
 ---@param salt string
@@ -83,6 +85,19 @@ local function names_project_file(list)
   return false
 end
 
+---Whether a LÖVE game is packed with its code, and no option says which files that is.
+---@param plan resource.PackPlan
+---@param is_named fun(name: string): boolean
+---@return boolean
+local function is_whole_game(plan, is_named)
+  for _, name in ipairs(plan.target:lower():find("%.love$") and plan.names or {}) do
+    if name == "main.lua" then
+      return not is_named(name)
+    end
+  end
+  return false
+end
+
 ---Tells what becomes of a name: it is left out, stored as it is, or else read.
 ---@param plan resource.PackPlan
 ---@param options resource.PackOptions
@@ -91,15 +106,23 @@ end
 local function new_sorter(plan, options, source)
   local project = source and source.top.project
   local is_excluded, is_copied = globs.matcher(options.exclude), globs.matcher(options.copy)
-  local is_dropped = ways.project_matcher(project, "exclude")
+  local is_dropped = ways.project_matcher(project, "exclude") or globs.matcher({})
   local is_converted = options.only and globs.matcher(options.only)
     or ways.project_matcher(project, "only")
   local is_script = {}
   for _, input in ipairs(options.inputs or {}) do
     is_script[places.below(places.resolve(input).path, plan.top) or ""] = true
   end
+  local is_game = is_whole_game(plan, function(name)
+    return is_copied(name) or is_script[name] or is_excluded(name) or is_dropped(name)
+  end)
+  -- The game may read any file by itself, and the library may be absent.
+  is_converted = is_converted or is_game and globs.matcher({}) or nil
   return function(name)
-    if project and name == mounts.PROJECT_FILE then
+    if is_game and IS_LIBRARY[name] and not (is_excluded(name) or is_dropped(name)) then
+      table.insert(plan.warnings, name .. ": is left out; LÖVE loads it only from beside the game")
+      return "omit"
+    elseif project and name == mounts.PROJECT_FILE then
       -- The game needs it, so no wildcard takes it.
       return names_project_file(options.exclude) and "omit"
         or names_project_file(options.copy) and "copy"
@@ -108,7 +131,7 @@ local function new_sorter(plan, options, source)
     local is_own = plan.own_name and places.below(name, plan.own_name)
     local is_as_it_is = is_copied(name) or is_script[name]
     local is_hidden = selection.is_hidden(name) and not is_as_it_is
-    if source and (is_own or is_hidden or is_excluded(name) or is_dropped and is_dropped(name)) then
+    if source and (is_own or is_hidden or is_excluded(name) or is_dropped(name)) then
       return "omit"
     end
     return (is_as_it_is or is_converted and not is_converted(name)) and "copy" or "read"

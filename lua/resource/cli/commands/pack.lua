@@ -10,6 +10,7 @@ return {
   details = [[
 Converts a file to a binary file, or a folder or a zip to a folder or a .zip, under the same names.
 Images and raw files are stored as they are, and hidden files are left out.
+A folder with a main.lua packs to a .love with every file as it is, unless --only names some.
 Only what has changed is made again. If any file is bad, the target stays as it was.
 ]],
   options = {
