@@ -90,7 +90,8 @@ describe("pack", function()
         mentions(
           box.run "pack few few.zip --copy '!maps/**' --exclude 'Maps' --only maps",
           'warning: copy "!maps/**" matches no file; a glob cannot be negated',
-          'warning: exclude "Maps" matches no file; it would match maps/a.json in another letter case'
+          'warning: exclude "Maps" matches no file; '
+            .. "it would match maps/a.json in another letter case"
         )
         assert.is_nil(box.run("pack few few.zip --only maps"):find "warning")
       end)

@@ -1,9 +1,9 @@
 local data = require "resource.tools.data"
 local managers = require "resource.manager"
 local mounts = require "resource.mounts"
+local registry = require "resource.registry"
 local sandbox = require "sandbox"
 local survey = require "resource.tools.survey"
-local types = require "resource.types"
 
 local mentions = sandbox.mentions
 
@@ -35,7 +35,7 @@ describe("a survey", function()
   end)
 
   it("names every faulty cell of a sheet, from the top", function()
-    types.register(game, "items.csv", {
+    registry.register(game, "items.csv", {
       key = "id",
       columns = {
         id = "integer",
@@ -76,7 +76,7 @@ describe("a survey", function()
   end)
 
   it("checks keys in any subtree, and says once why a table has none", function()
-    types.register(game, "csv", {
+    registry.register(game, "csv", {
       columns = {
         a = { key_of = "game.json:skills" },
         b = { key_of = "game.json:skils" },
@@ -96,8 +96,8 @@ describe("a survey", function()
   end)
 
   it("checks against the keys that a build hook makes", function()
-    types.register(game, "csv", { columns = { a = { key_of = "b.json" } } })
-    types.register(game, "json", {
+    registry.register(game, "csv", { columns = { a = { key_of = "b.json" } } })
+    registry.register(game, "json", {
       build = function(list)
         return { [list[1]] = true }
       end,
@@ -108,20 +108,19 @@ describe("a survey", function()
   end)
 
   it("warns when ids are checked against the rows of a sheet that has no key", function()
-    types.register(game, "csv", { columns = { next = { ref = "a.csv" } } })
+    registry.register(game, "csv", { columns = { next = { ref = "a.csv" } } })
     box.write("a.csv", "id,next\n2,1\n1,2")
     has(file("a.csv").warnings, "has no `key`")
   end)
 
   it("warns of the few cells that make text of a column", function()
-    types.register(game, "csv", { key = "id" })
+    registry.register(game, "csv", { key = "id" })
     box.write("a.csv", "id,price,on,name\n1,1O0,true,a\n2x,5,ture,b\n3,-,true,7\n4,6,false,c\n5,7")
     local result = file("a.csv")
-    has(result.faults)
+    has(result.faults, 'cell A3: "2x" is no number, so every key')
     has(
       result.warnings,
       'cell B2: "1O0" is no number',
-      'cell A3: "2x" is no number, so every key',
       'cell C3: "ture" is no boolean',
       'cell B4: "-"'
     )
@@ -141,7 +140,7 @@ describe("a survey", function()
   end)
 
   it("warns of columns that are given for a file that has none", function()
-    types.register(game, "json", { columns = { id = "integer" } })
+    registry.register(game, "json", { columns = { id = "integer" } })
     box.write("a.json", "[]")
     has(file("a.json").warnings, "`columns` does nothing")
   end)
@@ -156,7 +155,7 @@ describe("a survey", function()
   end)
 
   it("describes a sheet's columns", function()
-    types.register(game, "csv", { columns = { tags = { list = "string", one_of = { "a" } } } })
+    registry.register(game, "csv", { columns = { tags = { list = "string", one_of = { "a" } } } })
     box.write("a.csv", "Items\n\nid,rate,drops,tags,note\n1,0.5,1|2,a\n2,0.5,,a|a\n")
     local sheet = file("a.csv").sheets[1]
     assert.same({ 2, 3 }, { sheet.rows, sheet.header })

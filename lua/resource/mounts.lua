@@ -21,6 +21,7 @@ local mounts = {}
 ---@field root? string A folder inside the source, to mount instead of its top.
 ---@field at? string A prefix for the mount's names.
 ---@field snapshot? boolean Whether to serve the folder or zip as it is now, until `refresh`.
+---@field encoding? string That of a zip's names, where they do not say that they are UTF-8.
 
 ---@class resource.Mounted
 ---@field source string|resource.TableMount
@@ -44,7 +45,12 @@ local mounts = {}
 
 mounts.PROJECT_FILE = "resource.toml"
 
-local RULES = { root = arguments.STRING, at = arguments.STRING, snapshot = arguments.BOOLEAN }
+local RULES = {
+  root = arguments.STRING,
+  at = arguments.STRING,
+  snapshot = arguments.BOOLEAN,
+  encoding = arguments.STRING,
+}
 
 local SOURCE = arguments.rule("a folder, a zip or a table with a read function", function(source)
   local is_table = type(source) == "table" and not proxies.is_proxy(source)
@@ -249,7 +255,7 @@ function mounts.open(manager, source, options)
   manager.last_mount = manager.last_mount + 1
   local id = manager.last_mount
   local os_path = not is_table and source or nil
-  local mount, cause = core.open_mount(id, os_path, root, at, is_snapshot)
+  local mount, cause = core.open_mount(id, os_path, root, at, is_snapshot, options.encoding)
   if not mount then
     errors.raise("mount: %s", cause)
   end

@@ -3,8 +3,10 @@
 local VERSION = "0.2.0"
 
 ---@class resource.Store: userdata One version of one file, in the binary format.
----@class resource.Mount: userdata
 ---@class resource.ReadOptions: userdata
+
+---@class resource.Mount
+---@field guessed_name fun(self): string? A name in a zip whose encoding is not known.
 
 ---@class resource.Origin What a load read, to tell whether another would differ.
 ---@field is_empty fun(self): boolean

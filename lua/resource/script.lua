@@ -150,6 +150,12 @@ local function all_entries(self, value, depth)
   return refuse(self, depth, "its __index tables form a cycle") --[[@as table]]
 end
 
+---@param text string
+---@return string
+local function as_json(text)
+  return (errors.check(core.encode(text, error, "json")))
+end
+
 ---What a table reads as in the other syntaxes, if it may be a `$ref` or a `$blob`.
 ---@param self resource.ScriptRun
 ---@param entries table
@@ -157,14 +163,17 @@ end
 local function read_marker(self, entries)
   local key, text = next(entries)
   local is_alone = type(key) == "string" and type(text) == "string" and next(entries, key) == nil
-  if not (is_alone and key:find("^%$")) or self.version.spec.markers == false then
+  if
+    not (is_alone and (key:find("^%$+ref$") or key:find("^%$+blob$")))
+    or self.version.spec.markers == false
+  then
     return nil
   elseif key == "$blob" then
     local name = errors.check(core.parse_path(text, self.file.name))
     local tree, message = read(self, name)
     return tree and tree.bytes or errors.raise("$blob %s", message or name .. ": is packed data")
   end
-  local store = errors.check(core.parse(("return {{[%q] = %q}}"):format(key, text), "lua"))
+  local store = errors.check(core.parse(("[{%s: %s}]"):format(as_json(key), as_json(text)), "json"))
   return versions.copy(self.file, store)[1]
 end
 

@@ -18,7 +18,7 @@ describe("the command", function()
   it("tells its version, and explains every command", function()
     assert.equal("resource " .. resource._VERSION .. "\n", box.run "--version")
     local overview = box.run "--help"
-    for name in ("pack dump inspect check diff prefab"):gmatch("%S+") do
+    for name in ("init pack dump inspect check diff uses types prefab"):gmatch("%S+") do
       mentions(overview, "  " .. name .. " ")
       mentions(box.run(name .. " --help"), "Usage: resource " .. name, "--require FILE")
     end

@@ -6,6 +6,7 @@
 use std::cell::RefCell;
 use std::sync::Arc;
 
+use encoding_rs::Encoding;
 use mlua::{
     BString, Function, IntoLuaMulti, Lua, MultiValue, Table, UserData, UserDataMethods, UserDataRef,
 };
@@ -19,7 +20,7 @@ use super::{raw, resident};
 use crate::load::{self, Options, Origin, Outcome};
 use crate::path;
 use crate::pool::{Poll, Pool};
-use crate::storage::{Mount, Mounts};
+use crate::storage::{Mount, Mounts, Opening};
 
 pub struct Io {
     mounts: RefCell<Mounts>,
@@ -28,7 +29,11 @@ pub struct Io {
 
 struct LuaMount(Arc<Mount>);
 
-impl UserData for LuaMount {}
+impl UserData for LuaMount {
+    fn add_methods<M: UserDataMethods<Self>>(methods: &mut M) {
+        methods.add_method("guessed_name", |_, mount, ()| Ok(mount.0.guessed_name()));
+    }
+}
 
 struct LuaOrigin(Origin);
 
@@ -54,19 +59,31 @@ fn utf8(text: &BString) -> Result<&str, String> {
     str::from_utf8(text).map_err(|_| format!("{}: must be UTF-8 text", path::printable(text)))
 }
 
-/// `open_mount(id, os_path or nil, root, at, is_snapshot) -> mount`
+type MountArguments = (u32, Option<BString>, BString, BString, bool, Option<BString>);
+
+/// `open_mount(id, os_path or nil, root, at, is_snapshot, encoding) -> mount`
 fn open_mount(
     _: &Lua,
-    (id, source, root, at, is_snapshot): (u32, Option<BString>, BString, BString, bool),
+    (id, source, root, at, is_snapshot, label): MountArguments,
 ) -> mlua::Result<Answer<LuaMount>> {
-    let open = || match source {
-        Some(source) if is_snapshot => {
-            Mount::snapshot(id, &os_path(source), utf8(&root)?, utf8(&at)?)
+    let open = || {
+        let (root, at) = (utf8(&root)?, utf8(&at)?);
+        let encoding = label.map(|label| encoding_of_names(&label)).transpose()?;
+        match source {
+            Some(source) => {
+                Mount::open_as(id, &os_path(source), root, at, Opening { is_snapshot, encoding })
+            }
+            None => Mount::hosted(id, root, at),
         }
-        Some(source) => Mount::open(id, &os_path(source), utf8(&root)?, utf8(&at)?),
-        None => Mount::hosted(id, utf8(&root)?, utf8(&at)?),
     };
     Ok(Answer(open().map(|mount| LuaMount(mount.into()))))
+}
+
+fn encoding_of_names(label: &BString) -> Result<&'static Encoding, String> {
+    Encoding::for_label(label).filter(|it| it.is_ascii_compatible()).ok_or_else(|| {
+        let label = path::printable(label);
+        format!("\"{label}\" is no encoding of names, as \"gbk\", \"shift_jis\" and \"ibm866\" are")
+    })
 }
 
 /// `refresh_mount(snapshot) -> a new snapshot with the same id, the sorted names that differ`

@@ -14,6 +14,7 @@ pub fn add_functions(lua: &Lua, core: &Table) -> mlua::Result<()> {
     core.set("parse_path", lua.create_function(parse_path)?)?;
     core.set("format_path", lua.create_function(format_path)?)?;
     core.set("iteration_order", lua.create_function(iteration_order)?)?;
+    core.set("fold_name", lua.create_function(fold_name)?)?;
     core.set("nearest", lua.create_function(nearest)?)?;
     core.set("printable", lua.create_function(|_, text: BString| Ok(path::printable(&text)))?)
 }
@@ -89,6 +90,11 @@ fn iteration_order(_: &Lua, keys: Table) -> mlua::Result<Vec<usize>> {
     sort_for_iteration(&mut sorted, |entry| entry.0);
     let others = numbered().filter(|(key, _)| key.is_none()).map(|(_, position)| position);
     Ok(sorted.into_iter().map(|entry| entry.1).chain(others).collect())
+}
+
+/// `fold_name(name) -> text` that is the same for names in any letter case and Unicode form.
+fn fold_name(_: &Lua, name: BString) -> mlua::Result<String> {
+    Ok(path::composed(&String::from_utf8_lossy(&name).to_lowercase()).into_owned())
 }
 
 /// `nearest(word, strings) -> string or nil`

@@ -1,5 +1,9 @@
 //! The one spelling of a file's name.
 
+use std::borrow::Cow;
+
+use unicode_normalization::{UnicodeNormalization, is_nfc};
+
 use super::printable;
 
 const SEPARATORS: [char; 2] = ['/', '\\'];
@@ -68,4 +72,9 @@ fn walk(mut normal: String, name: &str) -> Result<String, String> {
         }
     }
     Ok(normal)
+}
+
+/// With each letter and its accents as one character, as a keyboard gives them.
+pub fn composed(name: &str) -> Cow<'_, str> {
+    if is_nfc(name) { name.into() } else { name.nfc().collect::<String>().into() }
 }

@@ -17,6 +17,7 @@ mod spelling;
 mod stamp;
 mod version;
 mod zip;
+mod zip_names;
 mod zip_writer;
 
 #[cfg(test)]
@@ -28,7 +29,7 @@ pub(crate) use cache::{Cached, Shortcut, View};
 pub use file::MapPolicy;
 pub use hosted::{Host, NoHost};
 pub(crate) use mapping::trim_heap;
-pub use mount::{Mount, PACK_FOLDER, PACK_UNFINISHED};
+pub use mount::{Mount, Opening, PACK_FOLDER, PACK_UNFINISHED};
 pub use mounts::{Located, Mounts, Witness};
 pub(crate) use replace::{check_replaceable, remove, replace};
 pub(crate) use save::sync;

@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use encoding_rs::Encoding;
+
 use super::directory::Directory;
 use super::file::MapPolicy;
 use super::hosted::{Host, Hosted, NoHost};
@@ -23,8 +25,16 @@ pub struct Mount {
     root: String,
     /// The folder in which its names appear.
     at: String,
-    /// For a snapshot, the folder or zip that it was taken of.
-    taken_of: Option<PathBuf>,
+    /// For a snapshot, the folder or zip that it was taken of, and how.
+    taken_of: Option<(PathBuf, Opening)>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Opening {
+    /// Serves the files as they are now, whatever replaces them.
+    pub is_snapshot: bool,
+    /// Of a zip's names.
+    pub encoding: Option<&'static Encoding>,
 }
 
 enum Source {
@@ -38,24 +48,21 @@ impl Mount {
     /// Mounts a folder, or a zip whatever its name and whatever comes before it in its file. `id`
     /// tells this mount from all others that its manager has had.
     pub fn open(id: u32, os_path: &Path, root: &str, at: &str) -> Result<Self, String> {
-        Self::open_with(id, os_path, root, at, Zip::open)
-    }
-
-    /// As [`open`](Self::open), but it serves the files as they are now, whatever replaces them.
-    pub fn snapshot(id: u32, os_path: &Path, root: &str, at: &str) -> Result<Self, String> {
-        let refuse = |cause: String| refusal(os_path, &cause);
-        let mut mount = Self::open_with(id, os_path, root, at, Zip::snapshot)?;
-        if let Source::Directory(directory) = &mount.source {
-            mount.source =
-                Source::Snapshot(Snapshot::take(directory, &mount.root).map_err(refuse)?);
-        }
-        mount.taken_of = Some(std::path::absolute(os_path).map_err(|it| refuse(it.to_string()))?);
-        Ok(mount)
+        Self::open_as(id, os_path, root, at, Opening::default())
     }
 
     /// A new snapshot to take this one's place, or `None` if this is no snapshot.
     pub fn refreshed(&self) -> Option<Result<Self, String>> {
-        Some(Self::snapshot(self.id, self.taken_of.as_ref()?, &self.root, &self.at))
+        let (os_path, how) = self.taken_of.as_ref()?;
+        Some(Self::open_as(self.id, os_path, &self.root, &self.at, *how))
+    }
+
+    /// A name in a zip that is in neither UTF-8 nor the encoding given.
+    pub fn guessed_name(&self) -> Option<String> {
+        match &self.source {
+            Source::Zip(zip) => zip.guessed_name(),
+            _ => None,
+        }
     }
 
     /// The sorted names that two snapshots of one source do not serve alike.
@@ -75,20 +82,19 @@ impl Mount {
         }
     }
 
-    fn open_with(
+    pub fn open_as(
         id: u32,
         os_path: &Path,
         root: &str,
         at: &str,
-        open_zip: fn(PathBuf) -> std::io::Result<Zip>,
+        how: Opening,
     ) -> Result<Self, String> {
         let refuse = |cause: String| refusal(os_path, &cause);
-        let source = std::path::absolute(os_path).and_then(|path| {
-            if std::fs::metadata(&path)?.is_dir() {
-                Ok(Source::Directory(Directory::new(path)))
-            } else {
-                open_zip(path).map(Source::Zip)
-            }
+        let path = std::path::absolute(os_path).map_err(|error| refuse(error.to_string()))?;
+        let open_zip = if how.is_snapshot { Zip::snapshot } else { Zip::open };
+        let source = std::fs::metadata(&path).and_then(|found| match found.is_dir() {
+            true => Ok(Source::Directory(Directory::new(path.clone()))),
+            false => open_zip(path.clone(), how.encoding).map(Source::Zip),
         });
         let source = source.map_err(|error| refuse(error.to_string()))?;
         let mut mount = Self::new(id, source, root, at).map_err(refuse)?;
@@ -100,10 +106,18 @@ impl Mount {
                 Source::Zip(zip) => !zip.list(&mount.root)?.is_empty(),
                 Source::Snapshot(_) | Source::Hosted => true,
             };
+        if !has_root {
+            return Err(refuse(format!("it has no folder '{root}'")));
+        }
         if let Source::Directory(directory) = &mut mount.source {
             directory.confine(&mount.root);
+            if how.is_snapshot {
+                mount.source =
+                    Source::Snapshot(Snapshot::take(directory, &mount.root).map_err(refuse)?);
+            }
         }
-        if has_root { Ok(mount) } else { Err(refuse(format!("it has no folder '{root}'"))) }
+        mount.taken_of = how.is_snapshot.then_some((path, how));
+        Ok(mount)
     }
 
     /// A mount whose files come from [`Host`], which is given `id`.

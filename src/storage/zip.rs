@@ -1,23 +1,24 @@
 //! A zip as a mount. It is opened for each read, and indexed again when it has been replaced.
 //! A snapshot of one reads from its pinned bytes instead.
 
-use std::collections::BTreeMap;
 use std::io::{self, BufReader, Read};
 use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::{Arc, RwLock};
 use std::time::Instant;
 
+use encoding_rs::Encoding;
 use zip::read::{ZipArchiveMetadata, ZipFileEntry};
 use zip::{CompressionMethod, ZipArchive, ZipReadOptions};
 
 use super::file::{MAX_READ_SIZE, MapPolicy, OpenFile, read_up_to};
 use super::mapped;
 use super::pinned::Pinned;
-use super::snapshot::names_below;
 use super::stamp::Stamp;
 use super::version::{Reading, Version};
+use super::zip_names::Names;
 use crate::bytes::{ALIGNMENT, Bytes};
+use crate::fingerprint::Fingerprint;
 use crate::path;
 use crate::registry::{Registry, Shared};
 
@@ -35,6 +36,7 @@ static INDEXES: Registry<Index> = Registry::new();
 
 pub struct Zip {
     path: PathBuf,
+    encoding: Option<&'static Encoding>,
     pinned: Option<Shared<Pinned>>,
     /// Only ever tried, never waited for: in a forked child its holder may no longer exist.
     latest: RwLock<Shared<Index>>,
@@ -44,24 +46,29 @@ struct Index {
     stamp: Stamp,
     ambiguous_until: Option<Instant>,
     entries: Arc<ZipArchiveMetadata>,
-    positions: BTreeMap<String, usize>,
+    names: Names,
     /// The sizes of the dense entries that are not refused on their own.
     dense_total: u64,
 }
 
 impl Zip {
-    pub fn open(path: PathBuf) -> io::Result<Self> {
-        let index = Index::of(&OpenFile::open(&path)?, None)?;
-        Ok(Self { path, pinned: None, latest: RwLock::new(index) })
+    /// `encoding` is that of the names that do not say they are UTF-8.
+    pub fn open(path: PathBuf, encoding: Option<&'static Encoding>) -> io::Result<Self> {
+        let index = Index::of(&OpenFile::open(&path)?, encoding, None)?;
+        Ok(Self { path, encoding, pinned: None, latest: RwLock::new(index) })
     }
 
     /// The zip as it is now.
-    pub fn snapshot(path: PathBuf) -> io::Result<Self> {
+    pub fn snapshot(path: PathBuf, encoding: Option<&'static Encoding>) -> io::Result<Self> {
         let pin = || Pinned::of(&path, Stamp::of(&std::fs::metadata(&path)?));
         // It may be replaced between the look and the opening.
         let pinned = pin().or_else(|_| pin()).or_else(|_| pin())?;
-        let index = Index::of(&pinned.open(&path), None)?;
-        Ok(Self { path, pinned: Some(pinned), latest: RwLock::new(index) })
+        let index = Index::of(&pinned.open(&path), encoding, None)?;
+        Ok(Self { path, encoding, pinned: Some(pinned), latest: RwLock::new(index) })
+    }
+
+    pub fn guessed_name(&self) -> Option<String> {
+        self.index().ok()?.names.guessed.clone()
     }
 
     fn file(&self) -> io::Result<OpenFile<'_>> {
@@ -74,7 +81,7 @@ impl Zip {
     /// through to an earlier mount would give other data in silence.
     pub fn holds(&self, name: &str) -> bool {
         let index = self.index().ok().or_else(|| self.cached());
-        index.is_none_or(|index| index.positions.contains_key(name))
+        index.is_none_or(|index| index.names.position(name).is_some())
     }
 
     pub fn read(&self, name: &str, policy: MapPolicy) -> Reading {
@@ -99,7 +106,7 @@ impl Zip {
 
     pub fn list(&self, folder: &str) -> Result<Vec<String>, String> {
         let index = self.index().map_err(|error| format!("{}: {error}", self.path.display()))?;
-        Ok(names_below(&index.positions, folder))
+        Ok(index.names.below(folder))
     }
 
     /// The size, the first bytes and the version of an entry of more than `limit` bytes.
@@ -139,7 +146,7 @@ impl Zip {
             Some(index) if index.is_surely_of(file.stamp) => return Ok(index),
             other => other.filter(|index| index.stamp == file.stamp),
         };
-        let index = Index::of(file, old.as_deref())?;
+        let index = Index::of(file, self.encoding, old.as_deref())?;
         let _replaced =
             self.latest.try_write().map(|mut it| std::mem::replace(&mut *it, index.clone()));
         Ok(index)
@@ -148,24 +155,29 @@ impl Zip {
 
 impl Index {
     /// `old` is an index of the same stamp that could not be trusted.
-    fn of(file: &OpenFile<'_>, old: Option<&Self>) -> io::Result<Shared<Self>> {
+    fn of(
+        file: &OpenFile<'_>,
+        encoding: Option<&'static Encoding>,
+        old: Option<&Self>,
+    ) -> io::Result<Shared<Self>> {
         if let Some(key) = file.fingerprint() {
-            return INDEXES.get_or_make(key, || Self::read(file));
+            let key = Fingerprint::of((key, encoding));
+            return INDEXES.get_or_make(key, || Self::read(file, encoding));
         }
         let started = Instant::now();
-        let mut index = Self::read(file)?;
+        let mut index = Self::read(file, encoding)?;
         if let Some(old) = old {
             index.ambiguous_until = old.ambiguous_until.filter(|&until| started < until);
         }
         Ok(Shared::private(index))
     }
 
-    fn read(file: &OpenFile<'_>) -> io::Result<Self> {
+    fn read(file: &OpenFile<'_>, encoding: Option<&'static Encoding>) -> io::Result<Self> {
         let ambiguous_until = file.ambiguous_until();
         let entries = ZipArchive::new(BufReader::new(&file.file))
             .map_err(|error| io::Error::other(format!("it is not a readable zip ({error})")))?
             .metadata();
-        let mut positions = BTreeMap::new();
+        let mut names = Names::default();
         let (mut claimed, mut dense_total) = (0u64, 0);
         for position in 0..entries.len() {
             let entry = entries.entry(position)?;
@@ -173,13 +185,14 @@ impl Index {
             if is_dense(entry.size(), entry.compressed_size()) && entry.size() <= MAX_DENSE_ENTRY {
                 dense_total += entry.size();
             }
-            positions.extend(name_of(&entry).map(|name| (name, position)));
+            names.add(&entry, position, encoding);
         }
+        names.compose();
         if claimed > file.stamp.len {
             return Err(io::Error::other("its entries overlap: it is damaged, or a zip bomb"));
         }
         file.confirm_reads()?;
-        Ok(Self { stamp: file.stamp, ambiguous_until, entries, positions, dense_total })
+        Ok(Self { stamp: file.stamp, ambiguous_until, entries, names, dense_total })
     }
 
     fn is_surely_of(&self, stamp: Stamp) -> bool {
@@ -187,7 +200,7 @@ impl Index {
     }
 
     fn entry(&self, name: &str) -> io::Result<ZipFileEntry<'_>> {
-        Ok(self.entries.entry(*self.positions.get(name).ok_or(io::ErrorKind::NotFound)?)?)
+        Ok(self.entries.entry(self.names.position(name).ok_or(io::ErrorKind::NotFound)?)?)
     }
 
     fn content(&self, name: &str) -> Option<(u32, u64)> {
@@ -235,14 +248,6 @@ fn check_name(file: &OpenFile<'_>, entry: &ZipFileEntry<'_>) -> io::Result<()> {
         }
         _ => Ok(()),
     }
-}
-
-/// Folders, the Finder's own notes and names that leave the zip have none.
-fn name_of(entry: &ZipFileEntry<'_>) -> Option<String> {
-    // Many tools write UTF-8 without saying so.
-    let name = str::from_utf8(entry.name_raw()).map(Into::into).or_else(|_| entry.name()).ok()?;
-    let name = path::normalize(&name, None).ok()?;
-    (!entry.is_dir() && !name.starts_with("__MACOSX/")).then_some(name)
 }
 
 /// Where a large entry lies in the file, if it is stored as it is, with its blobs aligned.

@@ -2,7 +2,7 @@
 
 use super::{ColumnType, Link, Place, Rule, SyntaxError};
 use crate::format::Key;
-use crate::path::{OwnedKey, Path};
+use crate::path::{self, OwnedKey, Path};
 
 /// Where the syntaxes put what they find. The default is a read's, which keeps nothing.
 #[derive(Default)]
@@ -106,6 +106,10 @@ pub struct ColumnSummary {
     pub rule: Rule,
     /// The header makes it a list, by a merged name or a `*`.
     pub is_spread: bool,
+    /// The header or an option says something of it.
+    pub is_declared: bool,
+    /// A few cells keep it from being numbers or booleans.
+    pub has_odd_cells: bool,
     pub is_unique: bool,
     pub has_blanks: bool,
     pub is_empty: bool,
@@ -132,6 +136,17 @@ impl LinkColumn {
         }
     }
 
+    /// The path that a cell of this column stands for, in the file `owner`.
+    pub fn target(&self, key: &OwnedKey, owner: &str) -> Option<Path> {
+        let Some(table) = self.table() else {
+            let name = path::normalize(text_of(key.as_key())?, Some(owner)).ok()?;
+            return Some(Path { name, keys: Vec::new() });
+        };
+        let mut row = table.clone();
+        row.keys.push(key.clone());
+        Some(row)
+    }
+
     pub fn fault(&self, at: Spot, cause: impl std::fmt::Display) -> SyntaxError {
         let cause = format!("in column {}, {cause}", quote(&self.name));
         SyntaxError::new(at.place(self.sheet.as_deref()), cause)
@@ -154,12 +169,17 @@ impl Spot {
     }
 
     pub fn place(self, sheet: Option<&str>) -> Place {
+        Place::Named(self.describe(sheet))
+    }
+
+    /// Such as `line 7, cell C7`.
+    pub fn describe(self, sheet: Option<&str>) -> String {
         let cell = self.cell_name();
-        Place::Named(match (sheet, self.line) {
+        match (sheet, self.line) {
             (Some(sheet), _) => format!("sheet {}, cell {cell}", quote(sheet)),
             (_, Some(line)) => format!("line {line}, cell {cell}"),
             (_, None) => format!("cell {cell}"),
-        })
+        }
     }
 }
 

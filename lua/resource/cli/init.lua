@@ -13,11 +13,14 @@ local usage = require "resource.cli.usage"
 
 ---@type resource.Command[]
 local COMMANDS = {
+  require "resource.cli.commands.init",
   require "resource.cli.commands.pack",
   require "resource.cli.commands.dump",
   require "resource.cli.commands.inspect",
   require "resource.cli.commands.check",
   require "resource.cli.commands.diff",
+  require "resource.cli.commands.uses",
+  require "resource.cli.commands.types",
   (require "resource.cli.commands.prefab"),
 }
 

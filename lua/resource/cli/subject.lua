@@ -61,10 +61,7 @@ function subject.open(manager, argument, reach)
     errors.raise("%s: is a zip; name a file in it, as in %s/items.json", place.given, place.given)
   end
   local found = places.find_file(manager, place, reach or keys == "" and 0 or 1)
-  local mistake = places.mistakes(found.mounts)[1]
-  if mistake then
-    errors.raise(mistake)
-  end
+  places.refuse_mistakes(found.mounts)
   local bare = data.manager(manager, found.mounts)
   local path = keys == "" and found.name or found.name .. ":" .. keys
   local proxy = errors.check(files.find(bare, path))

@@ -65,6 +65,18 @@ function Project:add_rules(name, rules)
   return rules
 end
 
+---Tells whether a list of globs in `[pack]` has a name, if there is that list.
+---@param key "only"|"exclude"
+---@return (fun(name: string): boolean)?
+function Project:matcher(key)
+  local matches = self.pack[key] and globs.matcher(self.pack[key])
+  return matches
+    and function(name)
+      local own = self:own_name(name)
+      return own ~= nil and matches(own)
+    end
+end
+
 ---The same rules, for a mount of the folder `inside` alone.
 ---@param inside string
 ---@return resource.Project

@@ -8,15 +8,19 @@ local data = require "resource.tools.data"
 local definitions = require "resource.prefab.definitions"
 local errors = require "resource.errors"
 local files = require "resource.files"
+local find_retyped = require "resource.prefab.retyping"
+local globs = require "resource.globs"
 local limits = require "resource.prefab.limits"
 local loading = require "resource.loading"
 local managers = require "resource.manager"
-local globs = require "resource.globs"
 local mounts = require "resource.mounts"
+local names = require "resource.tools.names"
+local places = require "resource.tools.places"
 local proxies = require "resource.proxies"
 local resolver = require "resource.prefab.resolver"
 local selection = require "resource.tools.selection"
 local storing = require "resource.patch.storing"
+local survey = require "resource.tools.survey"
 local types = require "resource.types"
 
 local attempt = data.attempt
@@ -25,8 +29,14 @@ local check = {}
 
 ---@class resource.CheckOptions
 ---@field exclude? string[] Globs of files to pass over, such as scripts.
+---@field strict? boolean Whether warnings are findings too.
 
----@class resource.Checker
+---@class resource.CheckReport
+---@field findings string[]
+---@field warnings string[]
+---@field unparsed string[] The files that were taken as bytes, or as code.
+
+---@class resource.Checker: resource.CheckReport
 ---@field game resource.Manager Has the types as they were registered.
 ---@field bare resource.Manager Reads the files.
 ---@field resolver resource.Resolver
@@ -35,15 +45,36 @@ local check = {}
 ---@field faults table<string, string|false> By the path that a reference leads to.
 ---@field is_target table<resource.File, true> The files that stay loaded, as others refer to them.
 ---@field misses integer
----@field findings string[]
+---@field surveyor resource.Surveyor
+---@field may_be_code fun(name: string): boolean
+---@field is_blob table<string, true> The files that others hold as a `$blob`.
+---@field unread string[] Those of `unparsed` that nothing says are meant as bytes.
 
-local RULES = { exclude = arguments.STRINGS }
+local RULES = { exclude = arguments.STRINGS, strict = arguments.BOOLEAN }
 
 -- The search for a near match reads a whole folder or table, so only this many faults get one.
 local MOST_SUGGESTIONS = 100
 
--- How many files the pool reads ahead.
+-- How far ahead the pool decodes images.
 local AHEAD = 16
+
+local CODE_HINT = "; if it is code, name it in the option exclude"
+
+---What the game's `register` says of a file.
+---@param self resource.Checker
+---@param name string
+---@return resource.Type
+local function registered(self, name)
+  return types.registered(self.game.types.registry, name, types.of_name(self.bare, name).in_project)
+end
+
+---@param list string[]
+---@param more string[]
+local function append(list, more)
+  for _, item in ipairs(more) do
+    list[#list + 1] = item
+  end
+end
 
 ---Once enough links have led nowhere, why this one does, if that is quickly seen.
 ---@param self resource.Checker
@@ -86,7 +117,7 @@ local function fault_of(self, proxy)
   local file = core.file_of(proxy)
   local fault = not self.is_checked[file.name] and try_loading(self, file.root) or nil
   -- What keys a loader's result has, only that loader knows.
-  if fault or rawequal(proxy, file.root) or types.of_name(self.game, file.name).load then
+  if fault or rawequal(proxy, file.root) or registered(self, file.name).load then
     return fault
   end
   fault = try_loading(self, proxy)
@@ -95,9 +126,9 @@ end
 
 ---@param self resource.Checker
 ---@param name string
----@param places { keys: string, link: string }[]
-local function check_references(self, name, places)
-  for _, place in ipairs(places) do
+---@param links { keys: string, link: string }[]
+local function check_references(self, name, links)
+  for _, place in ipairs(links) do
     local proxy, fault = files.find(self.bare, place.link, name)
     if proxy then
       local path = proxies.path(proxy)
@@ -126,17 +157,20 @@ end
 ---@param self resource.Checker
 ---@param root resource.Proxy
 local function check_prefabs(self, root)
-  local found = {}
+  local found, retyped = {}, {}
   local job, written = definitions.read(root)
   job.on_copy = limits.meter(tostring(root))
   function job.report(message)
     found[#found + 1] = errors.without_blame(message)
   end
-  local make_child = definitions.child_maker(self.bare, function(named)
+  local make_child = definitions.child_maker(self.bare, function(named, definition)
     local is_resolved, base = resolve(self, named)
     if not is_resolved then
       definitions.refuse(job, base --[[@as string]])
     end
+    find_retyped(job, base.tree, definition, function(message)
+      retyped[#retyped + 1] = message
+    end)
     return base.tree
   end)
   function job.make_child(_, definition)
@@ -157,23 +191,76 @@ local function check_prefabs(self, root)
     found[1] = not is_resolved and message or nil
   end
   table.sort(found)
-  for _, finding in ipairs(found) do
-    self.findings[#self.findings + 1] = finding
-  end
+  table.sort(retyped)
+  append(self.findings, found)
+  append(self.warnings, retyped)
 end
 
 ---Raises for a fault of the whole file.
 ---@param self resource.Checker
 ---@param file resource.File
-local function check_file(self, file)
+local function check_links(self, file)
   access.require(file.root)
-  local places, has_prefab = core.audit(file.data)
-  if not places then
+  local links, has_prefab = core.audit(file.data)
+  if not links then
     errors.raise("%s: %s", file.name, has_prefab)
   end
-  check_references(self, file.name, places)
+  for position, name in ipairs(file.version.origin:names()) do
+    self.is_blob[name] = self.is_blob[name] or position > 1 or nil
+  end
+  check_references(self, file.name, links)
   if has_prefab then
     check_prefabs(self, file.root)
+  end
+end
+
+---Whether a survey has left nothing of the file to look at.
+---@param result resource.Survey
+---@param spec resource.Type
+---@return boolean
+local function is_settled(result, spec)
+  for _, sheet in ipairs(result.sheets or {}) do
+    for _, column in ipairs(sheet.columns) do
+      if column.name:find(definitions.KEY, 1, true) then
+        return result.faults[1] ~= nil
+      end
+    end
+  end
+  return result.faults[1] ~= nil or result.sheets ~= nil and not spec.build
+end
+
+---Adds the faults and warnings of a file's own text. Returns whether its links are yet to be seen.
+---@param self resource.Checker
+---@param name string
+---@return boolean
+local function check_source(self, name)
+  local spec = types.of_name(self.bare, name)
+  if spec.syntax == "image" or spec.evaluate then
+    return true
+  end
+  local result = survey.file(self.surveyor, name)
+  local is_no_data = result.syntax == "lua" and result.faults[1]
+  local is_bytes = (result.syntax == "raw" or result.syntax == "none") and not spec.build
+  if is_no_data and self.may_be_code(name) then
+    table.insert(self.unparsed, name)
+    return false
+  elseif is_no_data then
+    result.faults[1] = result.faults[1] .. types.SCRIPT_HINT .. CODE_HINT
+  elseif is_bytes then
+    table.insert(self.unparsed, name)
+    local is_meant = spec.syntax or registered(self, name).load or names.is_media(name)
+    self.unread[#self.unread + 1] = not is_meant and name or nil
+  end
+  append(self.findings, result.faults)
+  append(self.warnings, result.warnings)
+  return not (is_bytes or is_settled(result, spec))
+end
+
+---@param self resource.Checker
+---@param file resource.File
+local function check_file(self, file)
+  if check_source(self, file.name) then
+    check_links(self, file)
   end
 end
 
@@ -186,14 +273,14 @@ local function file_named(bare, name)
 end
 
 ---@param self resource.Checker
----@param names string[]
-local function check_all(self, names)
+---@param list string[]
+local function check_all(self, list)
   local queued = 0
-  for position, name in ipairs(names) do
+  for position, name in ipairs(list) do
     while queued < position + AHEAD do
       queued = queued + 1
-      local ahead = file_named(self.bare, names[queued])
-      if ahead then
+      local ahead = file_named(self.bare, list[queued])
+      if ahead and types.of(ahead).syntax == "image" then
         calls.hold(self.bare, loading.queue, ahead, -queued)
       end
     end
@@ -205,56 +292,70 @@ local function check_all(self, names)
         loading.ask_to_unload(self.bare, { file })
       end
     end
-    if not is_ok then
-      self.findings[#self.findings + 1] =
-        selection.hint_at_script(message, "name it in the option exclude")
-    end
+    self.findings[#self.findings + 1] = not is_ok and message or nil
   end
 end
 
----The findings in the files `names`, as `list` has them.
+---@param self resource.Checker
+---@param listed? string[]
+local function check_names(self, listed)
+  local unread = {}
+  for _, name in ipairs(self.unread) do
+    unread[#unread + 1] = not self.is_blob[name] and name or nil
+  end
+  names.warn_of_unread(self.warnings, unread)
+  names.warn_of_garbled(self.warnings, mounts.in_effect(self.bare))
+  if listed then
+    names.warn_of_twins(self.warnings, listed, self.is_checked)
+    names.warn_of_projects(self.warnings, mounts.in_effect(self.bare), listed, self.is_checked)
+  end
+end
+
+---@param list? string[]
+---@return table<string, true>
+local function set_of(list)
+  local set = {}
+  for _, name in ipairs(list or {}) do
+    set[name] = true
+  end
+  return set
+end
+
 ---@param manager resource.Manager
----@param list resource.Mounted[]
----@param names string[]
----@param listed? string[] Other files that are known to exist.
----@return string[]
-function check.files(manager, list, names, listed)
-  local bare = data.manager(manager, list)
+---@param scope resource.Scope
+---@return resource.CheckReport
+function check.files(manager, scope)
+  local bare = data.manager(manager, scope.mounts)
+  local list = mounts.in_effect(bare)
   ---@type resource.Checker
   local self = {
     game = manager,
     bare = bare,
     resolver = resolver.new(bare),
-    is_listed = {},
-    is_checked = {},
+    surveyor = survey.new(bare),
+    is_listed = set_of(scope.listed),
+    is_checked = set_of(scope.names),
+    may_be_code = selection.code_matcher(bare),
+    is_blob = {},
     faults = {},
     is_target = {},
     misses = 0,
-    findings = {},
+    findings = places.mistakes(list),
+    warnings = {},
+    unparsed = {},
+    unread = {},
   }
-  for _, name in ipairs(listed or {}) do
-    self.is_listed[name] = true
-  end
-  for _, name in ipairs(names) do
-    self.is_checked[name] = true
-  end
-  local is_ok, raised = core.protect(check_all, self, names)
+  local is_ok, raised = core.protect(function()
+    if not self.findings[1] then
+      check_all(self, scope.names)
+      check_names(self, scope.listed)
+    end
+  end)
   managers.close(bare)
   if not is_ok then
     error(raised, 0)
   end
-  return self.findings
-end
-
----@param manager resource.Manager
----@param is_passed_over fun(name: string): boolean
----@return string[] findings, integer count Of the files that were checked.
-function check.mounts(manager, is_passed_over)
-  local listed, names = mounts.list(manager), {}
-  for _, name in ipairs(listed) do
-    names[#names + 1] = not (selection.is_hidden(name) or is_passed_over(name)) and name or nil
-  end
-  return check.files(manager, manager.mounts, names, listed), #names
+  return self
 end
 
 ---@param manager resource.Manager
@@ -263,7 +364,9 @@ end
 function check.run(manager, options)
   options = arguments.options("check", options, RULES)
   calls.refuse_nested(manager, "check")
-  local findings = check.mounts(manager, globs.matcher(options.exclude))
+  local report = check.files(manager, selection.scope(manager, globs.matcher(options.exclude)))
+  local findings = report.findings
+  append(findings, options.strict and report.warnings or {})
   if findings[1] then
     return nil, table.concat(findings, "\n"), findings
   end

@@ -196,16 +196,23 @@ end
 ---@param place resource.Place
 ---@param ceiling? string The highest folder to try, if it is above the place.
 ---@return fun(): resource.Mounted?, string
-local function folders_above(manager, place, ceiling)
+function places.folders_above(manager, place, ceiling)
   local is_zipped = place.kind == "in_zip"
   local folder, name = is_zipped and place.rest or place.path, nil
+  if place.kind == "absent" and place.rest:find("/") then
+    -- Its own folder is not there either.
+    local first, rest = place.rest:match("^([^/]*)/(.*)$")
+    folder, name = places.join(place.found, first), rest
+  end
+  local is_first = true
   return function()
     local parent, last = places.split(folder)
     local may_climb = is_zipped
       or parent:sub(-1) ~= "/" and (not ceiling or places.below(parent, ceiling) ~= nil)
-    if last == "" or name and (not may_climb or last:find(":")) then
+    if last == "" or not is_first and (not may_climb or last:find(":")) then
       return nil, ""
     end
+    is_first = false
     folder, name = is_zipped and parent:gsub("/$", "") or parent, places.join(last, name or "")
     local source = places.shorten(is_zipped and place.found or folder)
     return mounts.open(manager, source, { root = is_zipped and folder or nil }), name
@@ -217,7 +224,7 @@ end
 ---@param place resource.Place
 ---@return resource.Mounted?, string
 function places.project_above(manager, place)
-  for mounted, name in folders_above(manager, place) do
+  for mounted, name in places.folders_above(manager, place) do
     if mounted.top.project and core.parse_path(name) == name then
       return mounted, name
     end
@@ -225,15 +232,28 @@ function places.project_above(manager, place)
   return nil, ""
 end
 
----As `container`. Unless the caller names the mounts, a folder within a project has its rules.
+---As `project_above`, for the folder that `mounted` is of. There is none if the folder has a
+---project file of its own, or if the caller has named the mounts.
+---@param manager resource.Manager
+---@param place resource.Place
+---@param mounted resource.Mounted
+---@return resource.Mounted?, string
+function places.project_around(manager, place, mounted)
+  if mounted.top.project or manager.mounts[1] or place.kind == "file" then
+    return nil, ""
+  end
+  return places.project_above(manager, place)
+end
+
+---As `container`, with the rules of the project that a folder lies in.
 ---@param manager resource.Manager
 ---@param place resource.Place
 ---@return resource.Mounted?
 function places.container_with_rules(manager, place)
   local mounted = places.container(manager, place)
-  if mounted and not (mounted.top.project or manager.mounts[1]) and place.kind ~= "file" then
-    local above, name = places.project_above(manager, place)
-    mounted.top.project = above and above.top.project:for_folder(name)
+  if mounted then
+    local above, name = places.project_around(manager, place, mounted)
+    mounted.top.project = above and above.top.project:for_folder(name) or mounted.top.project
   end
   return mounted
 end
@@ -249,6 +269,14 @@ function places.mistakes(list)
     end
   end
   return all
+end
+
+---@param list resource.Mounted[]
+function places.refuse_mistakes(list)
+  local mistake = places.mistakes(list)[1]
+  if mistake then
+    errors.raise(mistake)
+  end
 end
 
 ---The first of `names` that both mounts hold.
@@ -281,7 +309,7 @@ end
 ---@return resource.FoundFile
 local function guess_top(manager, place, reach, ceiling)
   local best, best_score, linked
-  for mounted, name in folders_above(manager, place, ceiling) do
+  for mounted, name in places.folders_above(manager, place, ceiling) do
     local list = places.on_top(manager, mounted)
     local nearer = linked and best.mounts[#best.mounts]
     local twice = linked and held_by_both(linked, nearer, mounted)

@@ -23,6 +23,8 @@ local survey = {}
 ---@field list boolean
 ---@field separator? string
 ---@field is_spread boolean The header makes it a list, by a merged name or a `*` on it or above it.
+---@field is_declared boolean The header or an option says something of it.
+---@field has_odd_cells boolean A few cells keep it from being numbers or booleans.
 ---@field is_unique boolean No two filled cells are equal.
 ---@field has_blanks boolean Some record lacks it.
 ---@field is_empty boolean No cell is filled, so nothing shows its type.
@@ -55,6 +57,7 @@ local survey = {}
 ---@field check_keys fun(self, table: string, keys: resource.Targets)
 ---@field check_files fun(self, io: resource.Io, host: resource.Host, names: resource.Targets)
 ---@field remark fun(self, table: string, cause: string, is_fault: boolean) On its columns.
+---@field cells_naming fun(self, file: string): { place: string, link: string }[]
 ---@field forget_links fun(self) Frees what only the checks need.
 ---@field result fun(self): resource.Survey
 
@@ -83,7 +86,8 @@ end
 local function native_of(self, name)
   local bare = self.bare
   local options = types.options(bare, types.of_name(bare, name))
-  return self.natives[name] or core.survey(bare.io, bare.host, name, options, versions.may_map(bare))
+  return self.natives[name]
+    or core.survey(bare.io, bare.host, name, options, versions.may_map(bare))
 end
 
 ---@param bare resource.Manager
@@ -132,7 +136,8 @@ local function check_links(self, native)
       native:check_keys(path, target.keys)
     end
     if target.keys and target.is_numbered then
-      local cause = "the cells count the rows of %s, which has no `key`; give it one if they are ids"
+      local cause =
+        "the cells count the rows of %s, which has no `key`; give it one if they are ids"
       native:remark(path, cause:format(path), false)
     end
   end

@@ -46,21 +46,6 @@ local function ways_by_type(manager, salt, is_to_binary, group)
   return setmetatable({}, { __index = add })
 end
 
----Tells whether a list of globs in `[pack]` has a name of the mount.
----@param project? resource.Project
----@param key "only"|"exclude"
----@return (fun(name: string): boolean)?
-function ways.project_matcher(project, key)
-  local matches = project and project.pack[key] and globs.matcher(project.pack[key])
-  return project
-      and matches
-      and function(name)
-        local own = project:own_name(name)
-        return own ~= nil and matches(own)
-      end
-    or nil
-end
-
 ---@param plan resource.PackPlan
 ---@param options resource.PackOptions
 ---@param project? resource.Project
@@ -71,6 +56,32 @@ local function warn_of_idle_globs(plan, options, project)
       local place = project.label .. ": " .. option
       selection.warn_of_idle(plan.warnings, place, project.pack[option], plan.names)
     end
+  end
+end
+
+---A group that no column names is no mistake, but a misspelt one loses its own columns.
+---@param plan resource.PackPlan
+---@param group string
+---@param project? resource.Project
+local function warn_of_misspelt_group(plan, group, project)
+  local is_named = {}
+  local function note(options)
+    for _, column in next, options.columns or {} do
+      local groups = type(column) == "table" and column.groups or {}
+      for _, name in ipairs(type(groups) == "string" and { groups } or groups) do
+        is_named[name] = true
+      end
+    end
+    for _, sheet in next, options.sheets or {} do
+      note(sheet)
+    end
+  end
+  for _, rule in ipairs(project and project.rules or {}) do
+    note(rule.options)
+  end
+  local hint = not is_named[group] and errors.suggest(group, core.list_keys(is_named)) or ""
+  if hint ~= "" then
+    table.insert(plan.warnings, ("no column is in the group %s%s"):format(errors.show(group), hint))
   end
 end
 
@@ -85,17 +96,14 @@ local function names_project_file(list)
   return false
 end
 
----Whether a LÖVE game is packed with its code, and no option says which files that is.
+---Whether a LÖVE game is to be packed with its code.
 ---@param plan resource.PackPlan
----@param is_named fun(name: string): boolean
+---@param manager resource.Manager
 ---@return boolean
-local function is_whole_game(plan, is_named)
-  for _, name in ipairs(plan.target:lower():find("%.love$") and plan.names or {}) do
-    if name == "main.lua" then
-      return not is_named(name)
-    end
-  end
-  return false
+local function is_game(plan, manager)
+  return plan.kind == "zip"
+    and plan.target:lower():find("%.love$") ~= nil
+    and core.digest_file(plan.io, manager.host, "main.lua") ~= nil
 end
 
 ---Tells what becomes of a name: it is left out, stored as it is, or else read.
@@ -106,23 +114,15 @@ end
 local function new_sorter(plan, options, source)
   local project = source and source.top.project
   local is_excluded, is_copied = globs.matcher(options.exclude), globs.matcher(options.copy)
-  local is_dropped = ways.project_matcher(project, "exclude") or globs.matcher({})
+  local is_dropped = project and project:matcher("exclude")
   local is_converted = options.only and globs.matcher(options.only)
-    or ways.project_matcher(project, "only")
+    or project and project:matcher("only")
   local is_script = {}
   for _, input in ipairs(options.inputs or {}) do
     is_script[places.below(places.resolve(input).path, plan.top) or ""] = true
   end
-  local is_game = is_whole_game(plan, function(name)
-    return is_copied(name) or is_script[name] or is_excluded(name) or is_dropped(name)
-  end)
-  -- The game may read any file by itself, and the library may be absent.
-  is_converted = is_converted or is_game and globs.matcher({}) or nil
   return function(name)
-    if is_game and IS_LIBRARY[name] and not (is_excluded(name) or is_dropped(name)) then
-      table.insert(plan.warnings, name .. ": is left out; LÖVE loads it only from beside the game")
-      return "omit"
-    elseif project and name == mounts.PROJECT_FILE then
+    if project and name == mounts.PROJECT_FILE then
       -- The game needs it, so no wildcard takes it.
       return names_project_file(options.exclude) and "omit"
         or names_project_file(options.copy) and "copy"
@@ -131,7 +131,7 @@ local function new_sorter(plan, options, source)
     local is_own = plan.own_name and places.below(name, plan.own_name)
     local is_as_it_is = is_copied(name) or is_script[name]
     local is_hidden = selection.is_hidden(name) and not is_as_it_is
-    if source and (is_own or is_hidden or is_excluded(name) or is_dropped(name)) then
+    if source and (is_own or is_hidden or is_excluded(name) or is_dropped and is_dropped(name)) then
       return "omit"
     end
     return (is_as_it_is or is_converted and not is_converted(name)) and "copy" or "read"
@@ -148,20 +148,30 @@ function ways.choose(plan, manager, options, source)
   if source then
     warn_of_idle_globs(plan, options, project)
   end
+  if options.group then
+    warn_of_misspelt_group(plan, options.group, project)
+  end
   local salt = recipes.of_files(options.inputs)
   local is_to_binary = plan.kind == "file" and places.syntax_of(plan.target) == "binary"
   local copy = { action = "copy", options = core.read_options({}), recipe = salt }
   local of_sheets = ways_by_type(manager, salt, is_to_binary, options.group)
   local of_others = ways_by_type(manager, salt, is_to_binary)
   local sort, known = new_sorter(plan, options, source), mounts.types(manager, plan.mounts)
+  local is_whole_game = source and is_game(plan, manager)
+  -- Unless told otherwise, its code may read any file by itself, and could not read a converted one.
+  local is_unsorted = is_whole_game and sort("main.lua") == "read"
   local names, chosen = {}, {}
   for _, name in ipairs(plan.names) do
     local fate = sort(name)
-    if fate ~= "omit" then
+    if fate ~= "omit" and is_whole_game and IS_LIBRARY[name] then
+      table.insert(plan.warnings, name .. ": is left out; LÖVE loads it only from beside the game")
+    elseif fate ~= "omit" then
       local spec = project and name == mounts.PROJECT_FILE and PROJECT_FILE
         or types.find(known, name)
       local is_sheet = selection.is_sheet(types.syntax_of(spec, name))
-      local way = fate == "copy" and copy or (is_sheet and of_sheets or of_others)[spec]
+      local is_kept = is_unsorted and not (is_sheet and options.group)
+      local way = (fate == "copy" or is_kept) and copy
+        or (is_sheet and of_sheets or of_others)[spec]
       if way == copy and is_sheet and options.group then
         table.insert(plan.warnings, name .. ": is stored as it is, with the columns of all groups")
       end

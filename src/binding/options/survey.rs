@@ -100,12 +100,34 @@ impl UserData for LuaSurvey {
             }
             Ok(())
         });
+        methods.add_method("cells_naming", |lua, this, file: String| {
+            cells_naming(lua, &this.0.borrow(), &file)
+        });
         methods.add_method("result", |lua, this, ()| result(lua, &this.0.borrow()));
         methods.add_method("forget_links", |_, this, ()| {
             this.0.borrow_mut().report.links = Vec::new();
             Ok(())
         });
     }
+}
+
+fn cells_naming(
+    lua: &Lua,
+    Survey { name, report, .. }: &Survey,
+    file: &str,
+) -> mlua::Result<Table> {
+    let mut cells = Vec::new();
+    for column in report.links.iter().filter(|it| it.table().is_none_or(|own| own.name == file)) {
+        for (key, spot) in &column.cells {
+            let target = column.target(key, name).filter(|target| target.name == file);
+            cells.extend(target.map(|target| (column.sheet.as_deref(), *spot, target)));
+        }
+    }
+    cells.sort_by_key(|(sheet, spot, _)| (*sheet, spot.row, spot.column));
+    list(lua, &cells, |lua, (sheet, spot, target)| {
+        let place = spot.describe(*sheet);
+        lua.create_table_from([("place", format!("{name}: {place}")), ("link", target.to_string())])
+    })
 }
 
 fn result(lua: &Lua, survey: &Survey) -> mlua::Result<Table> {
@@ -149,6 +171,8 @@ fn column_table(lua: &Lua, column: &ColumnSummary) -> mlua::Result<Table> {
     let table = lua.create_table_from([
         ("list", rule.is_list || column.is_spread),
         ("is_spread", column.is_spread),
+        ("is_declared", column.is_declared),
+        ("has_odd_cells", column.has_odd_cells),
         ("is_unique", column.is_unique),
         ("has_blanks", column.has_blanks),
         ("is_empty", column.is_empty),

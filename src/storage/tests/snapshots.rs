@@ -1,10 +1,12 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::*;
+
+const SNAPSHOT: Opening = Opening { is_snapshot: true, encoding: None };
 use crate::document::Document;
 
 fn snapshot(folder: &Folder, name: &str) -> Arc<Mount> {
-    Mount::snapshot(1, &folder.path(name), "", "").unwrap().into()
+    Mount::open_as(1, &folder.path(name), "", "", SNAPSHOT).unwrap().into()
 }
 
 fn only(mount: &Arc<Mount>) -> Mounts {
@@ -136,7 +138,8 @@ fn a_link_that_is_switched_meanwhile_never_gives_two_versions() {
                 std::thread::sleep(std::time::Duration::from_micros(500));
             }
         });
-        let mounts = (0..200).filter_map(|_| Mount::snapshot(1, &folder.path("live"), "", "").ok());
+        let mounts =
+            (0..200).filter_map(|_| Mount::open_as(1, &folder.path("live"), "", "", SNAPSHOT).ok());
         let taken = mounts.map(|mount| versions(only(&mount.into()))).collect();
         is_over.store(true, Ordering::Relaxed);
         taken

@@ -1,55 +1,79 @@
 local check = require "resource.tools.check"
-local globs = require "resource.globs"
 local mounts = require "resource.mounts"
+local names = require "resource.tools.names"
 local output = require "resource.cli.output"
 local places = require "resource.tools.places"
+local registry = require "resource.registry"
+local selection = require "resource.tools.selection"
+local source = require "resource.cli.source"
+local types = require "resource.types"
 
+---Whoever names one file wants it read, even if the game would need a project file for that.
 ---@param manager resource.Manager
----@param source? string
----@param options table
----@return string[] findings, integer count
-local function find_faults(manager, source, options)
-  if source or not manager.mounts[1] then
-    local place = places.resolve(source or ".")
-    local mounted = places.container(manager, place)
-    if not mounted then
-      local found = places.find_file(manager, place, math.huge)
-      if found.doubt then
-        error(found.doubt, 0)
-      end
-      return check.files(manager, found.mounts, { found.name }), 1
-    end
-    mounts.apply(manager, places.on_top(manager, mounted))
+---@param scope resource.Scope
+---@return string? warning
+local function give_syntax(manager, scope)
+  local name = scope.names[1]
+  local spec = types.find(mounts.types(manager, scope.mounts), name)
+  local syntax = places.syntax_of(name, true)
+  if not syntax or types.syntax_of(spec, name) or spec.build or spec.load then
+    return nil
   end
-  local is_excluded, is_script = globs.matcher(options.exclude), {}
-  for _, input in ipairs(options.inputs) do
-    is_script[places.name_in_mounts(manager, places.resolve(input)) or ""] = true
+  registry.register(manager, "/" .. name, { syntax = syntax })
+  return ("%s: the game reads it as %s only under a project file, or once it is registered"):format(
+    name,
+    syntax
+  )
+end
+
+---@param heading string
+---@param list string[]
+local function show_kinds(heading, list)
+  if list[1] then
+    output.line(("%s: %s"):format(heading, names.summary(list)))
   end
-  return check.mounts(manager, function(name)
-    return is_script[name] or is_excluded(name)
-  end)
 end
 
 ---@type resource.Command
 return {
   name = "check",
   operands = "[SOURCE]",
-  summary = "find damaged files, dangling references, cycles and stale overrides",
+  summary = "find damaged files, wrong cells, dangling references and stale overrides",
   details = [[
-Reads every file of a folder or a zip, or one file, and prints each damaged file, dangling
-reference, cycle and stale override with its place. SOURCE goes on top of any mounts, which are
-checked with it; with neither, it is the current folder. It runs build hooks, but not load hooks.
+Reads every file of a folder or a zip, or one file, and prints each fault and each warning with its
+place, and which files it did not parse. SOURCE goes on top of any mounts, which are checked with
+it; with neither, it is the current folder. It runs scripts and build hooks, but not load hooks.
 ]],
   options = {
     { name = "exclude", value = "GLOB", is_repeated = true, help = "pass over these files" },
+    { name = "strict", help = "fail on a warning too" },
   },
   run = function(manager, operands, options)
-    local findings, count = find_faults(manager, operands[1], options)
+    local scope = source.find(manager, operands[1], options)
+    local remark = not scope.listed and give_syntax(manager, scope) or nil
+    local report = check.files(manager, scope)
+    local findings, warnings = report.findings, report.warnings
+    warnings[#warnings + 1] = remark
+    selection.warn_of_idle(warnings, "exclude", scope.listed and options.exclude, scope.listed)
+    for _, warning in ipairs(warnings) do
+      output.line("warning: " .. warning)
+    end
     for _, finding in ipairs(findings) do
       output.line(finding)
     end
-    local problems = findings[1] and output.count(#findings, "problem") or "no problems"
-    output.line(("%s checked, %s"):format(output.count(count, "file"), problems))
-    return findings[1] and 1 or 0
+    if places.mistakes(scope.mounts)[1] then
+      output.line(output.count(#findings, "problem") .. "; no file was checked")
+      return 1
+    end
+    show_kinds("not parsed", report.unparsed)
+    show_kinds("not checked, as [pack] excludes them", scope.excluded or {})
+    output.line(
+      ("%s checked, %s%s"):format(
+        output.count(#scope.names, "file"),
+        findings[1] and output.count(#findings, "problem") or "no problems",
+        warnings[1] and ", " .. output.count(#warnings, "warning") or ""
+      )
+    )
+    return (findings[1] or options.strict and warnings[1]) and 1 or 0
   end,
 }

@@ -53,7 +53,7 @@ end
 ---@param bare resource.Manager
 ---@param out resource.Place
 ---@param variant table
----@return string[] findings
+---@return resource.CheckReport
 local function try_out(manager, bare, out, variant)
   local outside = "(new)/" .. select(2, places.split(out.path))
   local name = places.name_in_mounts(bare, out) or outside
@@ -63,7 +63,7 @@ local function try_out(manager, bare, out, variant)
       return wanted == name and bytes or nil
     end,
   })
-  return check.files(manager, places.on_top(bare, overlay), { name })
+  return check.files(manager, { mounts = places.on_top(bare, overlay), names = { name } })
 end
 
 ---What the file holds, if it is a variant or is empty.
@@ -113,7 +113,11 @@ left out; where it has a reference, a name is enough.
     end
     local variant, out, link = overrides.written, places.resolve(operands[2]), proxies.path(base)
     variant["$prefab"] = link
-    local findings = try_out(manager, bare, out, variant)
+    local report = try_out(manager, bare, out, variant)
+    local findings = report.findings
+    for _, warning in ipairs(report.warnings) do
+      output.complain("warning: " .. warning)
+    end
     for _, finding in ipairs(findings) do
       output.complain(finding)
     end
@@ -132,7 +136,7 @@ left out; where it has a reference, a name is enough.
     output.line(("%s: a variant of %s"):format(operands[2], link))
     if dropped[1] then
       local message = "warning: %s: dropped what it overrode before: %s; to keep that, give all "
-        .. "the overrides again, or edit the file"
+        .. "the overrides again, or use resource edit"
       output.complain(message:format(operands[2], table.concat(dropped, " ")))
     end
     return 0

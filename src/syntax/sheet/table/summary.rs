@@ -21,6 +21,7 @@ const FEW: usize = 5;
 pub struct Tally {
     filled_rows: usize,
     is_unique: bool,
+    has_odd_cells: bool,
     likely_list: Option<(ColumnType, char)>,
 }
 
@@ -40,14 +41,12 @@ pub fn survey(
         && matches!(column.field.shape, Shape::Cell);
     let likely_list =
         (is_text_by_chance && !column.field.has_items()).then(|| likely_list(column)).flatten();
-    if is_text_by_chance {
-        let is_key = options.key.iter().any(|key| key == column.name);
-        warn_of_odd_cells(column, is_key, likely_list, report);
-    }
+    let is_key = options.key.iter().any(|key| key == column.name);
+    let has_odd_cells = is_text_by_chance && name_odd_cells(column, is_key, likely_list, report);
     let mut last_row = None;
     let starts_row = |cell: &Cell| last_row.replace(cell.at.row) != Some(cell.at.row);
     let filled_rows = column.cells.iter().filter(starts_row).count();
-    Tally { filled_rows, is_unique: is_unique(column, reading), likely_list }
+    Tally { filled_rows, is_unique: is_unique(column, reading), has_odd_cells, likely_list }
 }
 
 fn links(column: &Column<'_>, reading: &Reading<'_>, link: &Link) -> LinkColumn {
@@ -99,13 +98,14 @@ fn likely_list(column: &Column<'_>) -> Option<(ColumnType, char)> {
     })
 }
 
-/// Names the cells that alone keep a column from being numbers or booleans.
-fn warn_of_odd_cells(
+/// Names the cells that alone keep a column from being numbers or booleans, and tells whether there
+/// are any. Among keys they are faults, as no record is then found by its number.
+fn name_odd_cells(
     column: &Column<'_>,
     is_key: bool,
     likely_list: Option<(ColumnType, char)>,
     report: &mut Report,
-) {
+) -> bool {
     let (grid, cells) = (column.grid, &column.cells);
     let is_number = |cell: &Cell| {
         let under = |mark| Number::in_cell(grid, cell, mark).is_some_and(|number| !number.padded);
@@ -141,9 +141,12 @@ fn warn_of_odd_cells(
                 grid.quote(cell),
                 quote(column.name),
             );
-            report.warnings.add(grid.error_at(cell.at, cause));
+            let messages = if is_key { &mut report.faults } else { &mut report.warnings };
+            messages.add(grid.error_at(cell.at, cause));
         }
+        return true;
     }
+    false
 }
 
 /// A merged name over columns of several types is left out, as no rule could describe it.
@@ -167,6 +170,8 @@ pub fn of_sheet(table: &Table<'_>, records: usize) -> SheetSummary {
             kind,
             rule,
             is_spread,
+            is_declared: declared.is_some(),
+            has_odd_cells: tally.has_odd_cells,
             is_unique: tally.is_unique
                 && !is_spread
                 && (!has_default || tally.filled_rows == records),
