@@ -4,7 +4,10 @@
     feature = "xlsx",
     feature = "toml",
     feature = "yaml",
-    feature = "image"
+    feature = "image",
+    feature = "tiled",
+    feature = "ldtk",
+    feature = "aseprite"
 )))]
 
 use resource::syntax::{SheetOptions, Syntax, parse};
@@ -18,6 +21,9 @@ fn a_syntax_that_is_left_out_names_its_feature() {
         (Syntax::Toml, "toml"),
         (Syntax::Yaml, "yaml"),
         (Syntax::Image, "image"),
+        (Syntax::Tiled, "tiled"),
+        (Syntax::Ldtk, "ldtk"),
+        (Syntax::Aseprite, "aseprite"),
     ] {
         let Err(error) = parse(syntax, &b"a".to_vec().into(), &SheetOptions::default()) else {
             panic!("read without the feature {feature}");

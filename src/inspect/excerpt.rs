@@ -47,6 +47,11 @@ impl Subtree<'_> {
         Copier { document, reader, builder, blobs, tables: AHashMap::new() }.value(item)
     }
 
+    /// With its blobs.
+    pub fn tree(self) -> Fallible<Tree> {
+        self.to_tree(Blobs::Keep)
+    }
+
     fn to_tree(self, blobs: Blobs) -> Fallible<Tree> {
         let mut builder = Builder::new();
         let root = self.add_to(&mut builder, blobs)?;

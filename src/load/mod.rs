@@ -1,6 +1,7 @@
 //! From a name to a document: find the file, read it, parse it, and read its `$blob` files.
 
 mod origin;
+mod parts;
 mod shared;
 mod source;
 mod steps;
@@ -70,8 +71,8 @@ pub fn read_source(
         let file = source::locate(mounts, name, options, host)?;
         let bytes = source::read_own(name, file, options, &mut origin)?;
         let mut draft = source::Draft::parse(name, bytes, options, &mut Findings::default())?;
-        while draft.has_blob_to_locate() {
-            draft.locate_blob(mounts, host)?;
+        while draft.has_file_to_locate() {
+            draft.locate_file(mounts, host)?;
         }
         draft.complete(name, options, &mut origin)
     })?;

@@ -108,11 +108,11 @@ fn parse(
     origin: &mut Origin,
 ) -> Result<Parsed, Stop> {
     let mut draft = Draft::parse(name, bytes, options, &mut Findings::default())?;
-    while draft.has_blob_to_locate() {
+    while draft.has_file_to_locate() {
         if mounts.needs_host() {
             return Err(Stop::NeedsHost(draft.into()));
         }
-        draft.locate_blob(mounts, &NoHost)?;
+        draft.locate_file(mounts, &NoHost)?;
     }
     let template = open(name, draft, options, origin)?.into();
     Ok(Parsed { template, inputs: inputs_of(origin.files.get(1..).unwrap_or_default()) })

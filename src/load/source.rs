@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::parts::Parts;
 use super::{Options, Origin};
 use crate::bytes::Bytes;
 use crate::format::{self, Blob, Tree, Value};
@@ -11,8 +12,6 @@ use crate::syntax::{self, Findings, MARKERS_HINT, Syntax};
 
 pub struct Source {
     pub content: Content,
-    /// The sorted names of the `$blob` files that went into it.
-    pub blobs: Vec<String>,
     _trim: Trim,
 }
 
@@ -46,9 +45,14 @@ pub enum Content {
     Tree(Box<Tree>),
 }
 
-/// A [`Source`] whose `$blob` files are still to be read.
+enum Body {
+    Parsed(Content),
+    Partial(Box<Parts>),
+}
+
+/// A [`Source`] whose other files are still to be read: those of `$blob`s, or a map's tilesets.
 pub(super) struct Draft {
-    content: Content,
+    body: Body,
     held_bytes: usize,
     /// Each file's name, and the tree's blobs that stand for it.
     blobs: Vec<(String, Vec<usize>)>,
@@ -117,14 +121,18 @@ impl Draft {
     ) -> Result<Self, String> {
         let syntax = options.syntax_of(name);
         let held_bytes = bytes.len();
+        let without_blobs =
+            |body, trim| Self { body, held_bytes, blobs: Vec::new(), located: Vec::new(), trim };
         if format::starts_binary(&bytes).map_err(|cause| format!("{name}: {cause}"))? {
-            let (content, trim) = (Content::Binary(bytes), Trim::NEVER);
-            return Ok(Self { content, held_bytes, blobs: Vec::new(), located: Vec::new(), trim });
+            return Ok(without_blobs(Body::Parsed(Content::Binary(bytes)), Trim::NEVER));
         }
         // The size of a table mount's file is only known now.
         admit(name, bytes.len() as u64, options)?;
         let trim =
             if syntax == Syntax::Raw { Trim::NEVER } else { Trim::after_parsing(held_bytes) };
+        if let Some(parts) = Parts::begin(name, &bytes, options, findings)? {
+            return Ok(without_blobs(Body::Partial(parts.into()), trim));
+        }
         let tree = match bytes.get() {
             Ok(text) if options.is_module && syntax == Syntax::Lua && !cfg!(feature = "small") => {
                 syntax::parse_lua_module(text, &options.sheet, options.markers)
@@ -142,16 +150,21 @@ impl Draft {
                 blobs.entry(file).or_default().push(position);
             }
         }
-        let content = Content::Tree(Box::new(tree));
-        let blobs = blobs.into_iter().collect();
-        Ok(Self { content, held_bytes, blobs, located: Vec::new(), trim })
+        let body = Body::Parsed(Content::Tree(Box::new(tree)));
+        Ok(Self { blobs: blobs.into_iter().collect(), ..without_blobs(body, trim) })
     }
 
-    pub fn has_blob_to_locate(&self) -> bool {
-        self.located.len() < self.blobs.len()
+    pub fn has_file_to_locate(&self) -> bool {
+        match &self.body {
+            Body::Partial(parts) => parts.wants_more(),
+            Body::Parsed(_) => self.located.len() < self.blobs.len(),
+        }
     }
 
-    pub fn locate_blob(&mut self, mounts: &Mounts, host: &dyn Host) -> Result<(), String> {
+    pub fn locate_file(&mut self, mounts: &Mounts, host: &dyn Host) -> Result<(), String> {
+        if let Body::Partial(parts) = &mut self.body {
+            return parts.read_next(mounts, host);
+        }
         let file = mounts.locate(&self.blobs[self.located.len()].0, host)?;
         self.held_bytes += file.held_bytes();
         // The load will fail at this one, so the search for near matches is made only once.
@@ -168,12 +181,16 @@ impl Draft {
     }
 
     pub fn complete(
-        mut self,
+        self,
         name: &str,
         options: &Options,
         origin: &mut Origin,
     ) -> Result<Source, String> {
-        if let Content::Tree(tree) = &mut self.content {
+        let mut content = match self.body {
+            Body::Parsed(content) => content,
+            Body::Partial(parts) => Content::Tree(parts.finish(name, origin)?.into()),
+        };
+        if let Content::Tree(tree) = &mut content {
             for (file, (_, positions)) in self.located.into_iter().zip(&self.blobs) {
                 let bytes =
                     read(file, Syntax::Raw, options, origin).map_err(|it| in_blob(name, &it))?;
@@ -182,8 +199,7 @@ impl Draft {
                 }
             }
         }
-        let blobs = self.blobs.into_iter().map(|(file, _)| file).collect();
-        Ok(Source { content: self.content, blobs, _trim: self.trim })
+        Ok(Source { content, _trim: self.trim })
     }
 }
 

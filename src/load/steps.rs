@@ -23,7 +23,7 @@ enum Step {
     #[default]
     Locate,
     Parse(Option<Located>),
-    LocateBlob(Draft),
+    LocateOther(Draft),
     Open(Draft),
 }
 
@@ -43,7 +43,7 @@ impl Load {
 
     /// Whether the next step may call the host. Such a step reads one file at most.
     pub fn needs_host(&self) -> bool {
-        matches!(self.next, Step::Locate | Step::LocateBlob(_)) && self.mounts.needs_host()
+        matches!(self.next, Step::Locate | Step::LocateOther(_)) && self.mounts.needs_host()
     }
 
     /// Roughly the memory that it holds between steps.
@@ -51,7 +51,7 @@ impl Load {
         match &self.next {
             Step::Locate => 0,
             Step::Parse(file) => file.as_ref().map_or(0, Located::held_bytes),
-            Step::LocateBlob(draft) | Step::Open(draft) => draft.held_bytes(),
+            Step::LocateOther(draft) | Step::Open(draft) => draft.held_bytes(),
         }
     }
 
@@ -79,13 +79,13 @@ impl Load {
                             return accept(name, document, options).map(ControlFlow::Break);
                         }
                         Err(Stop::Failed(message)) => return Err(message),
-                        Err(Stop::NeedsHost(draft)) => Step::LocateBlob(*draft),
+                        Err(Stop::NeedsHost(draft)) => Step::LocateOther(*draft),
                     }
                 }
-                Step::LocateBlob(mut draft) => {
-                    draft.locate_blob(mounts, host)?;
-                    if draft.has_blob_to_locate() {
-                        Step::LocateBlob(draft)
+                Step::LocateOther(mut draft) => {
+                    draft.locate_file(mounts, host)?;
+                    if draft.has_file_to_locate() {
+                        Step::LocateOther(draft)
                     } else {
                         Step::Open(draft)
                     }

@@ -30,8 +30,8 @@ impl Survey {
             }
             let key = shared::key_of(mounts, name, &bytes, options, &origin);
             let mut draft = Draft::parse(name, bytes, options, &mut findings)?;
-            while draft.has_blob_to_locate() {
-                draft.locate_blob(mounts, host)?;
+            while draft.has_file_to_locate() {
+                draft.locate_file(mounts, host)?;
             }
             let document = shared::open(name, draft, options, &mut origin)?;
             if !document.root_is_table() {

@@ -32,7 +32,7 @@ pub fn digest_of(mounts: &Mounts, name: &str, host: &dyn Host) -> Option<u64> {
 
 pub fn convert(source: &Mounts, item: &Item) -> Result<Output, String> {
     let name = item.name.as_str();
-    let syntax = item.options.syntax.unwrap_or_else(|| Syntax::of_name(name));
+    let syntax = item.options.syntax_of(name);
     match (item.action, syntax) {
         (Action::Copy, _) | (_, Syntax::None) => as_it_is(source, name),
         (Action::Convert, Syntax::Raw | Syntax::Image) => {
@@ -63,7 +63,7 @@ fn encode(source: &Mounts, name: &str, options: &Options) -> Result<Output, Stri
         }
     };
     let input = |own: &str| Some((own.to_owned(), digest_of(source, own, &NoHost)?));
-    let inputs = std::iter::once(name).chain(read.blobs.iter().map(String::as_str)).map(input);
+    let inputs = origin.names().map(input);
     // The digests come from a second read, so they count only if nothing was saved meanwhile.
     let inputs = inputs.collect::<Option<_>>().filter(|_| !origin.changed(source, &NoHost, false));
     let inputs = inputs.ok_or_else(|| format!("{name}: it changed while it was being packed"))?;

@@ -45,10 +45,19 @@ pub fn strip_folder<'a>(name: &'a str, folder: &str) -> Option<&'a str> {
     if folder.is_empty() || rest.is_empty() { Some(rest) } else { rest.strip_prefix('/') }
 }
 
+pub fn is_absolute(name: &str) -> bool {
+    let has_drive = matches!(name.as_bytes(), [drive, b':', ..] if drive.is_ascii_alphabetic());
+    has_drive || name.starts_with(SEPARATORS)
+}
+
+/// Another tool's path, which starts in its own file's folder, as [`normalize`] must be given it.
+pub fn as_relative(name: &str) -> String {
+    if is_absolute(name) { name.to_owned() } else { format!("./{name}") }
+}
+
 fn walk(mut normal: String, name: &str) -> Result<String, String> {
     let refuse = |cause: &str| Err(format!("{}: {cause}", printable(name.as_bytes())));
-    let has_drive = matches!(name.as_bytes(), [drive, b':', ..] if drive.is_ascii_alphabetic());
-    if has_drive || name.starts_with(SEPARATORS) {
+    if is_absolute(name) {
         return refuse("absolute names are refused; mount the folder and name the file from there");
     }
     // Names go into messages as they are, and so to terminals and logs.

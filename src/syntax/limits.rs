@@ -11,7 +11,7 @@ pub struct SourceSizes([u64; Syntax::NAMES.len()]);
 impl SourceSizes {
     /// The syntaxes that are parsed, each with its default. Those of TOML and YAML are lower
     /// because their crates need many times the memory.
-    pub const DEFAULTS: [(Syntax, u64); 8] = [
+    pub const DEFAULTS: [(Syntax, u64); 11] = [
         (Syntax::Json, 1 << 30),
         (Syntax::Lua, 1 << 30),
         (Syntax::Toml, 16 << 20),
@@ -20,6 +20,9 @@ impl SourceSizes {
         (Syntax::Tsv, 1 << 30),
         (Syntax::Xlsx, 256 << 20),
         (Syntax::Image, 1 << 30),
+        (Syntax::Tiled, 128 << 20),
+        (Syntax::Ldtk, 1 << 30),
+        (Syntax::Aseprite, 1 << 30),
     ];
 
     pub fn of(&self, syntax: Syntax) -> u64 {
@@ -59,6 +62,15 @@ pub const MAX_IMAGE_PIXELS: u64 = 1 << 28;
 
 /// What a PNG's decoder may hold beside the pixels: its colour profile, its text and a few rows.
 pub const MAX_IMAGE_METADATA_BYTES: u64 = 64 << 20;
+
+/// Tiles in all the layers of one map: as many as 8,192 by 8,192.
+pub const MAX_MAP_TILES: usize = 1 << 26;
+
+/// Outside tilesets and templates of one map.
+pub const MAX_MAP_FILES: usize = 1 << 12;
+
+/// Roughly what those may add to it, with each use of a template counted.
+pub const MAX_FILLED_BYTES: usize = 256 << 20;
 
 /// Entries that the merge keys of a YAML file of `file_bytes` may copy, in all.
 pub fn max_merged_entries(file_bytes: usize) -> usize {

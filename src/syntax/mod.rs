@@ -1,10 +1,15 @@
 //! Source syntaxes: bytes to a [`Tree`], on any thread, running no code.
 
+#[cfg(feature = "aseprite")]
+mod aseprite;
+mod assembly;
 mod error;
 #[cfg(feature = "image")]
 mod image;
 mod integer;
 mod json;
+#[cfg(feature = "ldtk")]
+mod ldtk;
 pub mod limits;
 mod lua;
 mod marker;
@@ -13,12 +18,15 @@ mod sheet;
 #[cfg(test)]
 mod tests;
 mod text;
+#[cfg(feature = "tiled")]
+mod tiled;
 #[cfg(feature = "toml")]
 mod toml;
 mod write;
 #[cfg(feature = "yaml")]
 mod yaml;
 
+pub use assembly::{Assembly, Part};
 pub use error::{Place, SyntaxError};
 pub use lua::parse_module as parse_lua_module;
 pub use marker::{MARKERS_HINT, Markers};
@@ -41,16 +49,19 @@ pub enum Syntax {
     Raw,
     Image,
     None,
+    Tiled,
+    Ldtk,
+    Aseprite,
 }
 
 impl Syntax {
     /// What `syntax` may say, in the order of the variants.
-    pub const NAMES: [&str; 11] =
-        ["binary", "json", "lua", "toml", "yaml", "csv", "tsv", "xlsx", "raw", "image", "none"];
+    pub const NAMES: [&str; 14] =
+        ["binary", "json", "lua", "toml", "yaml", "csv", "tsv", "xlsx", "raw", "image", "none", "tiled", "ldtk", "aseprite"];
 
     pub fn named(name: &str) -> Option<Self> {
         use Syntax::*;
-        let all = [Binary, Json, Lua, Toml, Yaml, Csv, Tsv, Xlsx, Raw, Image, None];
+        let all = [Binary, Json, Lua, Toml, Yaml, Csv, Tsv, Xlsx, Raw, Image, None, Tiled, Ldtk, Aseprite];
         all.into_iter().find(|syntax| syntax.name() == name)
     }
 
@@ -78,6 +89,9 @@ impl Syntax {
         match extension.to_ascii_lowercase().as_str() {
             "jsonc" | "json5" => Some(Self::Json),
             "xlsm" | "xls" | "ods" => Some(Self::Xlsx),
+            "tmx" | "tsx" | "tx" | "tmj" | "tsj" | "tj" | "world" => Some(Self::Tiled),
+            "ldtk" | "ldtkl" => Some(Self::Ldtk),
+            "ase" | "aseprite" => Some(Self::Aseprite),
             _ => Self::of_extension(extension),
         }
     }
@@ -145,6 +159,12 @@ pub fn examine(
         Syntax::Xlsx => sheet::read_workbook(content()?, options, findings),
         #[cfg(feature = "image")]
         Syntax::Image => image::parse(content()?),
+        #[cfg(feature = "tiled")]
+        Syntax::Tiled => tiled::begin("text", content()?, options, markers, findings)?.finish(),
+        #[cfg(feature = "ldtk")]
+        Syntax::Ldtk => unicode(ldtk::parse),
+        #[cfg(feature = "aseprite")]
+        Syntax::Aseprite => aseprite::parse(content()?),
         Syntax::Raw => blob_record(&[], "bytes", bytes.clone()),
         Syntax::None => empty(),
         #[allow(unreachable_patterns, reason = "reached only in a build without some feature")]
@@ -156,6 +176,24 @@ pub fn examine(
             ))
         }
     }
+}
+
+/// Starts to read the file `name`, if its syntax is one that takes in other files.
+#[cfg_attr(not(feature = "tiled"), allow(unused_variables))]
+pub fn assemble(
+    syntax: Syntax,
+    name: &str,
+    bytes: &Bytes,
+    options: &SheetOptions,
+    markers: Markers,
+    findings: &mut Findings,
+) -> Result<Option<Box<dyn Assembly>>, SyntaxError> {
+    #[cfg(feature = "tiled")]
+    if syntax == Syntax::Tiled {
+        let content = bytes.get().map_err(BuildError::Unreadable)?;
+        return tiled::begin(name, content, options, markers, findings).map(Some);
+    }
+    Ok(None)
 }
 
 /// Writes JSON or Lua text that [`parse`] reads back as the same tree.
