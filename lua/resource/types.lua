@@ -43,6 +43,9 @@ local types = {}
 ---| "xlsx"
 ---| "raw"
 ---| "image"
+---| "tiled"
+---| "ldtk"
+---| "aseprite"
 ---| "none"
 
 ---@class resource.Type: resource.TypeSpec

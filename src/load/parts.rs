@@ -26,7 +26,8 @@ impl Parts {
         findings: &mut Findings,
     ) -> Result<Option<Self>, String> {
         let syntax = options.syntax_of(name);
-        let begun = syntax::assemble(syntax, name, bytes, &options.sheet, options.markers, findings);
+        let begun =
+            syntax::assemble(syntax, name, bytes, &options.sheet, options.markers, findings);
         Ok(begun.map_err(|error| error.in_file(name))?.map(|assembly| {
             let options = Options { syntax: Some(syntax), ..options.clone() };
             Self { assembly, options, read: Origin::default() }
@@ -54,7 +55,11 @@ impl Parts {
     }
 }
 
-fn part_of(name: &str, bytes: Bytes, options: &Options) -> Result<Part, Box<dyn std::error::Error>> {
+fn part_of(
+    name: &str,
+    bytes: Bytes,
+    options: &Options,
+) -> Result<Part, Box<dyn std::error::Error>> {
     if format::starts_binary(&bytes)? {
         let document = Document::open(bytes)?;
         return Ok(Part::Packed(Subtree { document: &document, keys: &[] }.tree()?.into()));

@@ -63,6 +63,9 @@ pub const MAX_IMAGE_PIXELS: u64 = 1 << 28;
 /// What a PNG's decoder may hold beside the pixels: its colour profile, its text and a few rows.
 pub const MAX_IMAGE_METADATA_BYTES: u64 = 64 << 20;
 
+/// Pixels in all the cels, groups and frames of one sprite.
+pub const MAX_DRAWN_PIXELS: u64 = 1 << 31;
+
 /// Tiles in all the layers of one map: as many as 8,192 by 8,192.
 pub const MAX_MAP_TILES: usize = 1 << 26;
 

@@ -56,12 +56,16 @@ pub enum Syntax {
 
 impl Syntax {
     /// What `syntax` may say, in the order of the variants.
-    pub const NAMES: [&str; 14] =
-        ["binary", "json", "lua", "toml", "yaml", "csv", "tsv", "xlsx", "raw", "image", "none", "tiled", "ldtk", "aseprite"];
+    pub const NAMES: [&str; 14] = [
+        "binary", "json", "lua", "toml", "yaml", "csv", "tsv", "xlsx", "raw", "image", "none",
+        "tiled", "ldtk", "aseprite",
+    ];
 
     pub fn named(name: &str) -> Option<Self> {
         use Syntax::*;
-        let all = [Binary, Json, Lua, Toml, Yaml, Csv, Tsv, Xlsx, Raw, Image, None, Tiled, Ldtk, Aseprite];
+        let all = [
+            Binary, Json, Lua, Toml, Yaml, Csv, Tsv, Xlsx, Raw, Image, None, Tiled, Ldtk, Aseprite,
+        ];
         all.into_iter().find(|syntax| syntax.name() == name)
     }
 
@@ -164,7 +168,7 @@ pub fn examine(
         #[cfg(feature = "ldtk")]
         Syntax::Ldtk => unicode(ldtk::parse),
         #[cfg(feature = "aseprite")]
-        Syntax::Aseprite => aseprite::parse(content()?),
+        Syntax::Aseprite => aseprite::parse(content()?, findings),
         Syntax::Raw => blob_record(&[], "bytes", bytes.clone()),
         Syntax::None => empty(),
         #[allow(unreachable_patterns, reason = "reached only in a build without some feature")]

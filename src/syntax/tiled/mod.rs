@@ -82,7 +82,8 @@ fn parse(
 
 /// Does all that needs no other file.
 fn decode(root: Node) -> Result<(Kind, Record), SyntaxError> {
-    let foreign = || SyntaxError::new(Place::Whole, "not a map, tileset, template or world of Tiled");
+    let foreign =
+        || SyntaxError::new(Place::Whole, "not a map, tileset, template or world of Tiled");
     let Node::Record(mut root) = root else { return Err(foreign()) };
     let kind = Kind::of_root(&root).ok_or_else(foreign)?;
     let is_infinite = matches!(root.entries.get("infinite"), Some(Node::Bool(true)));
@@ -101,7 +102,12 @@ fn decode(root: Node) -> Result<(Kind, Record), SyntaxError> {
 
 impl Draft {
     /// Asks for the file that fills `record` in, if there is one. `holder` leads to its own file.
-    fn note_link(&mut self, kind: Kind, record: &Record, holder: Option<&Link>) -> Result<(), String> {
+    fn note_link(
+        &mut self,
+        kind: Kind,
+        record: &Record,
+        holder: Option<&Link>,
+    ) -> Result<(), String> {
         let Some((key, wanted)) = kind.link() else { return Ok(()) };
         let Some(path) = record.text(key).filter(|path| !paths::is_builtin(path)) else {
             return Ok(());
@@ -151,7 +157,8 @@ impl Assembly for Draft {
 
     fn supply(&mut self, part: Result<Part, String>) {
         let Some(link) = self.wanted.pop_front() else { return };
-        let added = part.and_then(|part| self.add(&link, part).map_err(|it| it.in_file(&link.name)));
+        let added =
+            part.and_then(|part| self.add(&link, part).map_err(|it| it.in_file(&link.name)));
         if let Err(message) = added {
             self.fault = Some(SyntaxError::new(link.place, link.through + &message));
             self.wanted.clear();
@@ -160,7 +167,9 @@ impl Assembly for Draft {
 
     fn finish(mut self: Box<Self>) -> Result<Tree, SyntaxError> {
         if let Some(name) = self.wanted() {
-            self.supply(Err(format!("{name}: only a file can have outside tilesets and templates")));
+            self.supply(Err(format!(
+                "{name}: only a file can have outside tilesets and templates"
+            )));
         }
         let Self { name, markers, kind, mut root, files, fault, .. } = *self;
         fault.map_or(Ok(()), Err)?;

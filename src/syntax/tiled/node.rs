@@ -144,7 +144,8 @@ impl Record {
             Some(Node::List(items)) => &mut items[..],
             other => other.map_or(&mut [][..], std::slice::from_mut),
         };
-        let record = |node| if let &mut Node::Record(ref mut own) = node { Some(own) } else { None };
+        let record =
+            |node| if let &mut Node::Record(ref mut own) = node { Some(own) } else { None };
         nodes.iter_mut().filter_map(record)
     }
 

@@ -123,7 +123,12 @@ pub fn add_defaults(kind: Kind, record: &mut Record) {
         _ => vec![],
     };
     if matches!(kind, Kind::Layer | Kind::Object) {
-        defaults.extend([("name", "".into()), ("visible", Bool(true)), ("x", Int(0)), ("y", Int(0))]);
+        defaults.extend([
+            ("name", "".into()),
+            ("visible", Bool(true)),
+            ("x", Int(0)),
+            ("y", Int(0)),
+        ]);
     }
     if kind == Kind::Layer {
         defaults.push(("opacity", Int(1)));

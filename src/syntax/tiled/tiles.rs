@@ -55,7 +55,12 @@ impl Decoder {
         Ok(())
     }
 
-    fn decode(&mut self, own: &mut Record, encoding: &str, compression: &str) -> Result<(), String> {
+    fn decode(
+        &mut self,
+        own: &mut Record,
+        encoding: &str,
+        compression: &str,
+    ) -> Result<(), String> {
         let too_many = || format!("the map passes the limit of {MAX_MAP_TILES} tiles");
         let size = own.int("width").zip(own.int("height"));
         let count = size.map(|(width, height)| width.max(0).saturating_mul(height.max(0)) as u64);
@@ -116,7 +121,9 @@ fn from_base64(text: &str, compression: &str, most: usize) -> Result<Vec<u32>, S
         "zlib" => unpack(&mut ZlibDecoder::new(&packed[..]))?,
         "gzip" => unpack(&mut GzDecoder::new(&packed[..]))?,
         "zstd" => unpack(&mut StreamingDecoder::new(&packed[..]).map_err(|it| damaged(&it))?)?,
-        _ => return Err(format!("the compression {} is not zlib, gzip or zstd", quote(compression))),
+        _ => {
+            return Err(format!("the compression {} is not zlib, gzip or zstd", quote(compression)));
+        }
     };
     match bytes.as_chunks() {
         (ids, []) => Ok(ids.iter().copied().map(u32::from_le_bytes).collect()),

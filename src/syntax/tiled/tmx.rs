@@ -197,15 +197,29 @@ enum Type {
 
 fn type_of_attribute(name: &str) -> Type {
     match name {
-        "id" | "gid" | "firstgid" | "tileid" | "tile" | "tilewidth" | "tileheight" | "tilecount"
-        | "columns" | "spacing" | "margin" | "duration" | "pixelsize" | "hexsidelength"
-        | "nextlayerid" | "nextobjectid" | "compressionlevel" | "skewx" | "skewy" => Type::Integer,
+        "id" | "gid" | "firstgid" | "tileid" | "tile" | "tilewidth" | "tileheight"
+        | "tilecount" | "columns" | "spacing" | "margin" | "duration" | "pixelsize"
+        | "hexsidelength" | "nextlayerid" | "nextobjectid" | "compressionlevel" | "skewx"
+        | "skewy" => Type::Integer,
         "x" | "y" | "width" | "height" | "rotation" | "opacity" | "probability" | "offsetx"
         | "offsety" | "parallaxx" | "parallaxy" | "parallaxoriginx" | "parallaxoriginy" => {
             Type::Number
         }
-        "visible" | "locked" | "infinite" | "repeatx" | "repeaty" | "wrap" | "bold" | "italic"
-        | "underline" | "strikeout" | "kerning" | "hflip" | "vflip" | "dflip" | "rotate"
+        "visible"
+        | "locked"
+        | "infinite"
+        | "repeatx"
+        | "repeaty"
+        | "wrap"
+        | "bold"
+        | "italic"
+        | "underline"
+        | "strikeout"
+        | "kerning"
+        | "hflip"
+        | "vflip"
+        | "dflip"
+        | "rotate"
         | "preferuntransformed" => Type::Boolean,
         "color" | "backgroundcolor" | "tintcolor" | "trans" => Type::Color,
         "wangid" | "terrain" => Type::Integers,

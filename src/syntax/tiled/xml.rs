@@ -41,7 +41,9 @@ pub fn parse(source: &str) -> Result<Element, SyntaxError> {
         let offset = xml.buffer_position() as usize;
         let refuse = |cause: String| text::error_at(bytes, offset, cause);
         let content = match xml.read_event().map_err(|error| refuse(error.to_string()))? {
-            Event::Start(_) if root.is_some() => return Err(refuse("a second root element".into())),
+            Event::Start(_) if root.is_some() => {
+                return Err(refuse("a second root element".into()));
+            }
             Event::Start(_) if open.len() >= MAX_DEPTH => {
                 return Err(refuse(BuildError::TooDeep.to_string()));
             }

@@ -1,0 +1,280 @@
+//! One frame's pixels, as Aseprite shows them.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
+use std::io::Read;
+use std::ops::Range;
+
+use aseprite_loader::binary::blend_mode::BlendMode;
+use aseprite_loader::binary::chunks::cel::{CelChunk, CelContent};
+use aseprite_loader::binary::chunks::layer::{LayerChunk, LayerType};
+use aseprite_loader::binary::color_depth::ColorDepth;
+use aseprite_loader::binary::file::File;
+use aseprite_loader::binary::header::Header;
+use aseprite_loader::binary::image::Image;
+use aseprite_loader::loader::{self, AsepriteFile, FrameCel, LayerSelection};
+use flate2::read::ZlibDecoder;
+
+use super::sprite::{Frame, Sprite};
+use crate::format::limits::MAX_DEPTH;
+use crate::syntax::limits::{MAX_DRAWN_PIXELS, MAX_IMAGE_PIXELS};
+use crate::syntax::report::quote;
+
+// Flags of the header.
+const LAYERS_HAVE_OPACITY: u32 = 1;
+const GROUPS_ARE_BLENDED: u32 = 2;
+
+// Flags of a layer.
+const VISIBLE: u16 = 1;
+const BACKGROUND: u16 = 8;
+const REFERENCE: u16 = 64;
+
+/// RGBA8.
+struct Picture {
+    size: (u16, u16),
+    pixels: Vec<u8>,
+}
+
+pub struct Painter<'a> {
+    sprite: &'a Sprite<'a>,
+    /// The unpacked tiles of each tileset, one below the other.
+    tiles: BTreeMap<u32, Vec<u8>>,
+    /// How many more pixels may be made. A linked cel costs the file a few bytes at any size.
+    room: u64,
+}
+
+pub fn blank(count: usize) -> Result<Vec<u8>, String> {
+    let mut pixels = Vec::new();
+    let no_memory = |_| format!("not enough memory for {count} pixels");
+    pixels.try_reserve_exact(count * 4).map_err(no_memory)?;
+    pixels.resize(count * 4, 0);
+    Ok(pixels)
+}
+
+impl<'a> Painter<'a> {
+    pub fn new(sprite: &'a Sprite<'a>) -> Self {
+        Self { sprite, tiles: BTreeMap::new(), room: MAX_DRAWN_PIXELS }
+    }
+
+    pub fn frame(&mut self, frame: &Frame<'_>) -> Result<Vec<u8>, String> {
+        Ok(self.group(frame, 0..self.sprite.layers.len(), 0)?.pixels)
+    }
+
+    fn spend(&mut self, count: u64) -> Result<usize, String> {
+        let room = self.room.checked_sub(count).filter(|_| count <= MAX_IMAGE_PIXELS);
+        self.room = room.ok_or_else(|| {
+            format!("it passes the limit of {MAX_IMAGE_PIXELS} pixels a cel, or {MAX_DRAWN_PIXELS} in all")
+        })?;
+        Ok(count as usize)
+    }
+
+    fn group(
+        &mut self,
+        frame: &Frame<'_>,
+        range: Range<usize>,
+        depth: usize,
+    ) -> Result<Picture, String> {
+        let Sprite { header, layers, .. } = self.sprite;
+        if depth > MAX_DEPTH {
+            return Err(format!("groups nest deeper than the limit of {MAX_DEPTH}"));
+        }
+        let size = (header.width, header.height);
+        self.spend(range.len() as u64)?;
+        let mut pixels = blank(self.spend(area(size))?)?;
+        for (index, inner) in self.drawing_order(frame, range) {
+            let layer = &layers[index];
+            let has_style = header.flags & LAYERS_HAVE_OPACITY != 0 && !has(layer, BACKGROUND);
+            let opacity = if has_style { layer.opacity } else { 255 };
+            let mode = if has(layer, BACKGROUND) { BlendMode::Normal } else { layer.blend_mode };
+            let in_layer = |cause| format!("layer {}: {cause}", quote(layer.name));
+            let (picture, origin, opacity) = match frame.cels.get(&index) {
+                Some(cel) if layer.layer_type != LayerType::Group => {
+                    let picture = self.cel(frame, layer, cel).map_err(in_layer)?;
+                    (picture, (cel.x, cel.y), multiply(opacity, cel.opacity))
+                }
+                _ => (self.group(frame, inner, depth + 1)?, (0, 0), opacity),
+            };
+            blend(&mut pixels, *header, &picture, origin, mode, opacity).map_err(in_layer)?;
+        }
+        Ok(Picture { size, pixels })
+    }
+
+    /// The layers that have a cel to show and the groups that are blended whole, each with the
+    /// layers in it.
+    fn drawing_order(
+        &self,
+        frame: &Frame<'_>,
+        mut rest: Range<usize>,
+    ) -> Vec<(usize, Range<usize>)> {
+        let Sprite { header, layers, .. } = self.sprite;
+        let mut order = Vec::new();
+        while let Some(index) = rest.next() {
+            let layer = &layers[index];
+            let is_shown = has(layer, VISIBLE) && !has(layer, REFERENCE);
+            let is_group = layer.layer_type == LayerType::Group;
+            if is_shown && is_group && header.flags & GROUPS_ARE_BLENDED == 0 {
+                continue;
+            }
+            let start = rest.start;
+            let is_outside = |other: &usize| layers[*other].child_level <= layer.child_level;
+            rest.start = rest.clone().find(is_outside).unwrap_or(rest.end);
+            if is_shown && (is_group || frame.cels.contains_key(&index)) {
+                order.push((index, start..rest.start));
+            }
+        }
+        order.sort_by_key(|(index, _)| {
+            let lift = frame.cels.get(index).map_or(0, |cel| cel.z_index);
+            (*index as i64 + i64::from(lift), lift)
+        });
+        order
+    }
+
+    fn cel(
+        &mut self,
+        frame: &Frame<'_>,
+        layer: &LayerChunk<'_>,
+        cel: &CelChunk<'_>,
+    ) -> Result<Picture, String> {
+        let mut content = &cel.content;
+        if let CelContent::LinkedCel { frame_position } = *content {
+            let other = self.sprite.frames.get(usize::from(frame_position));
+            let linked = other.and_then(|other| other.cels.get(&cel.layer_index.into()));
+            content = &linked.ok_or("its cel is linked to one that the file lacks")?.content;
+        }
+        let header = &self.sprite.header;
+        let depth = header.color_depth.pixel_size().unwrap_or(4);
+        let (size, stored) = match *content {
+            CelContent::Image(Image { width, height, data, compressed }) => {
+                let len = self.spend(area((width, height)))? * depth;
+                let stored = match compressed {
+                    true => Cow::Owned(unpack(data, len)?),
+                    false => data.get(..len).ok_or("its pixels are cut short")?.into(),
+                };
+                ((width, height), stored)
+            }
+            CelContent::CompressedTilemap { .. } => {
+                self.tilemap(layer, content, depth).map(|(size, stored)| (size, stored.into()))?
+            }
+            _ => return Err("its cel is of an unknown kind".to_owned()),
+        };
+        let mut pixels = blank(stored.len() / depth)?;
+        for (pixel, own) in pixels.as_chunks_mut().0.iter_mut().zip(stored.chunks(depth)) {
+            *pixel = match (header.color_depth, own[0]) {
+                (ColorDepth::Grayscale, grey) => [grey, grey, grey, own[1]],
+                (ColorDepth::Indexed, index) => {
+                    let is_clear = index == header.transparent_index && !has(layer, BACKGROUND);
+                    if is_clear { [0; 4] } else { frame.palette[usize::from(index)] }
+                }
+                (_, red) => [red, own[1], own[2], own[3]],
+            };
+        }
+        Ok(Picture { size, pixels })
+    }
+
+    /// Its size, and its pixels of `depth` bytes each.
+    fn tilemap(
+        &mut self,
+        layer: &LayerChunk<'_>,
+        content: &CelContent<'_>,
+        depth: usize,
+    ) -> Result<((u16, u16), Vec<u8>), String> {
+        // The crate has the names of these two masks the wrong way round.
+        let CelContent::CompressedTilemap {
+            width,
+            height,
+            bits_per_tile: 32,
+            bitmask_tile_id: id_mask,
+            bitmask_y_flip: x_flip,
+            bitmask_x_flip: y_flip,
+            bitmask_diagonal_flip: diagonal_flip,
+            data,
+        } = *content
+        else {
+            return Err("its tiles do not have 32 bits".to_owned());
+        };
+        let sprite = self.sprite;
+        let tileset = layer.tileset_index.and_then(|id| sprite.tilesets.get(&id));
+        let tileset = tileset.ok_or("the file lacks its tileset")?;
+        let size = width.checked_mul(tileset.width).zip(height.checked_mul(tileset.height));
+        let size = size.ok_or("its tilemap is more than 65535 pixels wide or high")?;
+        let (across, down) = (usize::from(tileset.width), usize::from(tileset.height));
+        let ids = unpack(data, self.spend(area((width, height)))? * 4)?;
+        let mut stored = blank(self.spend(area(size))?)?;
+        stored.truncate(stored.len() / 4 * depth);
+        if sprite.header.color_depth == ColorDepth::Indexed {
+            stored.fill(sprite.header.transparent_index);
+        }
+        let count = u64::from(tileset.number_of_tiles) * area((tileset.width, tileset.height));
+        let count = if self.tiles.contains_key(&tileset.id) { 0 } else { self.spend(count)? };
+        let tiles = match self.tiles.entry(tileset.id) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(slot) => {
+                let packed = tileset.tiles.as_ref().ok_or("its tileset is in another file")?;
+                slot.insert(unpack(packed.data, count * depth)?)
+            }
+        };
+        for (at, pixel) in stored.chunks_mut(depth).enumerate() {
+            let (column, row) = (at % usize::from(size.0), at / usize::from(size.0));
+            let tile = row / down * usize::from(width) + column / across;
+            let tile = u32::from_le_bytes(ids.as_chunks().0[tile]);
+            let flip = |at, len, mask| if tile & mask != 0 { len - 1 - at % len } else { at % len };
+            let (x, y) = (flip(column, across, x_flip), flip(row, down, y_flip));
+            let (x, y) = if tile & diagonal_flip != 0 { (y, x) } else { (x, y) };
+            // Aseprite draws nothing for a tile that has been deleted.
+            if tile & id_mask < tileset.number_of_tiles && x < across && y < down {
+                let start = (((tile & id_mask) as usize * down + y) * across + x) * depth;
+                pixel.copy_from_slice(&tiles[start..start + depth]);
+            }
+        }
+        Ok((size, stored))
+    }
+}
+
+fn has(layer: &LayerChunk<'_>, flag: u16) -> bool {
+    layer.flags.bits() & flag != 0
+}
+
+fn area((width, height): (u16, u16)) -> u64 {
+    u64::from(width) * u64::from(height)
+}
+
+fn multiply(a: u8, b: u8) -> u8 {
+    ((u32::from(a) * u32::from(b) + 127) / 255) as u8
+}
+
+fn unpack(packed: &[u8], len: usize) -> Result<Vec<u8>, String> {
+    let mut bytes = Vec::new();
+    let read = ZlibDecoder::new(packed).take(len as u64 + 1).read_to_end(&mut bytes);
+    match read.map_err(|error| format!("its pixels are damaged: {error}"))? {
+        count if count == len => Ok(bytes),
+        _ => Err("its pixels do not fit its size".to_owned()),
+    }
+}
+
+/// The crate blends only the cels of a file, so it is given a file with just this one.
+fn blend(
+    target: &mut [u8],
+    header: Header,
+    picture: &Picture,
+    origin: (i16, i16),
+    blend_mode: BlendMode,
+    opacity: u8,
+) -> Result<(), String> {
+    if let BlendMode::Unknown(number) = blend_mode {
+        return Err(format!("the blend mode {number} is unknown"));
+    }
+    let Picture { size: size @ (width, height), pixels: ref data } = *picture;
+    let header = Header { color_depth: ColorDepth::Rgba, ..header };
+    let (palette, layers, frames, tags, slices, name) = Default::default();
+    let layer_type = LayerType::Normal;
+    let cels = vec![FrameCel { origin, size, layer_index: 0, image_index: 0 }];
+    let file = AsepriteFile {
+        file: File { header, palette, layers, frames, tags, slices },
+        layers: vec![loader::Layer { name, opacity, blend_mode, visible: true, layer_type }],
+        frames: vec![loader::Frame { duration: 0, origin: (0, 0), cels }],
+        tags: Vec::new(),
+        images: vec![Image { width, height, data, compressed: false }],
+    };
+    file.render_frame(0, target, &LayerSelection::All).map_err(|error| error.to_string())
+}
