@@ -158,7 +158,7 @@ function ways.choose(plan, manager, options, source)
   local of_others = ways_by_type(manager, salt, is_to_binary)
   local sort, known = new_sorter(plan, options, source), mounts.types(manager, plan.mounts)
   local is_whole_game = source and is_game(plan, manager)
-  -- Unless told otherwise, its code may read any file by itself, and could not read a converted one.
+  -- Its code may read any file by itself, and could not read one that is converted.
   local is_unsorted = is_whole_game and sort("main.lua") == "read"
   local names, chosen = {}, {}
   for _, name in ipairs(plan.names) do
