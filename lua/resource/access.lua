@@ -1,16 +1,21 @@
 -- From a proxy to its data: loads each file on the way, and follows references.
 
-local File = require "resource.file"
 local calls = require "resource.calls"
 local core = require "resource.native"
-local errors = require "resource.errors"
-local faults = require "resource.faults"
+local defer = require "resource.defer"
+local files = require "resource.files"
 local loading = require "resource.loading"
 local recording = require "resource.recording"
+
+local errors = defer "resource.errors"
+local faults = defer "resource.faults"
 
 local file_of = core.file_of
 
 local access = {}
+
+-- References that one path may lead through.
+local MAX_HOPS = 100
 
 ---A native read, or a function like one: it gives a result, or else `nil` and a `resource.Fault`.
 ---@alias resource.Operation fun(proxy: resource.Proxy, argument: any): any, any, any, any
@@ -49,7 +54,7 @@ end
 ---@return any detail, any more
 function access.follow(operation, start, open, argument)
   local proxy, hops = start, 0
-  while hops < faults.MAX_HOPS do
+  while hops < MAX_HOPS do
     local result, kind, detail, more = operation(proxy, argument)
     local may_retry = false
     if kind == "reference" then
@@ -62,7 +67,7 @@ function access.follow(operation, start, open, argument)
       return result, proxy, kind, detail, more
     end
   end
-  return nil, start, "cycle"
+  return nil, start, "cycle", MAX_HOPS
 end
 
 ---As `follow`, blocking whatever the mode, or raises.
@@ -96,51 +101,31 @@ function access.require(proxy, visit)
   return target, file_of(target)
 end
 
----@param file resource.File
-local function retry(file)
-  if file.state == "failed" then
-    require("resource.reload").retry(file)
+---@param manager resource.Manager
+---@param x resource.Target
+---@return table
+function access.get(manager, x)
+  -- A live table that only a finalizer's object holds has lost its path.
+  if type(x) == "table" and core.is_live(x) and not core.place_of(x) then
+    return x
   end
+  return (access.call(core.table, files.proxy(manager, "get", x)))
 end
 
----As `require`, but a failed file is tried again.
----@param proxy resource.Proxy
-function access.load(proxy)
-  access.require(proxy, retry)
+---@param manager resource.Manager
+---@param x resource.Target
+---@return resource.Proxy
+function access.rows(manager, x)
+  return core.rows(files.proxy(manager, "rows", x))
 end
 
----@alias resource.Status "runtime"|"unloaded"|"loading"|"loaded"|"missing"|"failed"
-
----@param proxy resource.Proxy
----@return resource.Status, string?
-function access.status(proxy)
-  local is_found, target, kind, detail, more = access.follow(core.peek, proxy)
-  if is_found then
-    return "loaded"
-  elseif kind == "closed" then
-    return File.status(file_of(target))
-  end
-  local is_damaged = kind == "unreadable" or kind == "inexact_integer"
-  return is_damaged and "failed" or "missing", faults.describe(target, kind, detail, more)
-end
-
----The file of `proxy`, and those that references on its path lead to, as far as they are loaded.
----@param proxy resource.Proxy
----@return resource.File[]
-function access.files_on_path(proxy)
-  local found = {}
-  access.follow(function(own)
-    local file = file_of(own)
-    if found[1] and file.manager ~= found[1].manager then
-      return true
-    end
-    found[#found + 1] = file
-    if not core.parent_of(own) then
-      return true
-    end
-    return core.peek(own)
-  end, proxy)
-  return found
+---@param manager resource.Manager
+---@param path resource.Target
+---@param relative_to? resource.Target
+---@return resource.Proxy
+function access.proxy(manager, path, relative_to)
+  local base = relative_to ~= nil and file_of(files.proxy(manager, "proxy", relative_to))
+  return files.proxy(manager, "proxy", path, base and base.name or nil)
 end
 
 return access

@@ -1,8 +1,10 @@
 -- Checks of what callers pass, made before anything changes.
 
-local errors = require "resource.errors"
+local defer = require "resource.defer"
 local loops = require "resource.loops"
 local proxies = require "resource.proxies"
+
+local errors = defer "resource.errors"
 
 local is_proxy = proxies.is_proxy
 
@@ -73,6 +75,8 @@ function arguments.one_of(choices)
   rule.choices = choices
   return rule
 end
+
+arguments.NULL = arguments.one_of({ "keep", "drop" })
 
 ---What to say of a value that `rule` does not accept.
 ---@param name string

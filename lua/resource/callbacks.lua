@@ -3,27 +3,34 @@
 local access = require "resource.access"
 local compat = require "resource.compat"
 local core = require "resource.native"
-local errors = require "resource.errors"
-local faults = require "resource.faults"
-local files = require "resource.files"
-local iteration = require "resource.iteration"
+local defer = require "resource.defer"
 local loops = require "resource.loops"
-local placeholders = require "resource.placeholders"
 local proxies = require "resource.proxies"
-local references = require "resource.references"
+local types = require "resource.types"
+
+local errors = defer "resource.errors"
+local faults = defer "resource.faults"
+local iteration = defer "resource.iteration"
+local placeholders = defer "resource.placeholders"
+local references = defer "resource.references"
 
 local warm = core.warm
 
 ---@class resource.Callbacks
 local callbacks = {
   refuse = proxies.refuse,
-  mark_reference = references.mark,
   list_pairs = loops.list_pairs,
   pairs_for_keys = loops.keyed_pairs,
-  pairs_for_table = iteration.ordered_pairs,
   pairs_key = loops.PAIRS,
   ipairs = compat.PROXY_TYPE ~= "table" and compat.HONOURS_PAIRS and loops.ipairs,
 }
+
+---@param file resource.File
+---@return boolean is_open, (table|resource.Proxy)? placeholder
+local function open_or_stand_in(file)
+  local spec = types.of(file)
+  return ((spec.mode or spec.placeholder) and placeholders.open or access.demand)(file)
+end
 
 ---The proxy to read, past any references. It is warm, unless a placeholder's table comes with it.
 ---@param start resource.Proxy
@@ -33,7 +40,7 @@ local function reach(start)
     return start
   end
   -- Rows are live tables, and none is ever made from a placeholder.
-  local open = rawequal(core.subject(start), start) and placeholders.open or access.demand
+  local open = rawequal(core.subject(start), start) and open_or_stand_in or access.demand
   local is_warm, proxy, kind, detail, more = access.follow(warm, start, open)
   if kind == "closed" and detail then
     return proxy, placeholders.at(detail, proxy)
@@ -96,39 +103,21 @@ callbacks.lengths = setmetatable({}, {
   end,
 })
 
-local KEYS_AT_ONCE = 64
-
----@param proxy resource.Proxy
----@param after any
----@return any[]?, any, any, any
-local function next_keys(proxy, after)
-  return core.keys(proxy, after.key, after.count)
-end
-
----The `pairs` of a stored table that is filled key by key.
 ---@type resource.Pairs
 function callbacks.wide_pairs(start)
-  -- `keys[index]` is the key that was given last.
-  local keys, index = {}, 0
-  ---@type resource.Step
-  local function step(proxy, key)
-    -- `next` starts a loop for each key, so the first look ahead is a short one.
-    local count = key ~= nil and keys[index] ~= key and 1 or KEYS_AT_ONCE
-    if count == 1 or key == nil or keys[index + 1] == nil then
-      keys, index = access.call(next_keys, proxy, { key = key, count = count }), 0
-    end
-    index = index + 1
-    key = keys[index]
-    if key == nil then
-      return nil
-    end
-    local value = proxy[key]
-    if not value and value ~= false then
-      return step(proxy, key)
-    end
-    return key, value
-  end
-  return step, start, nil
+  return require("resource.wide_pairs")(start)
+end
+
+---@param loaded table
+---@return resource.Pairs
+function callbacks.pairs_for_table(loaded)
+  return iteration.ordered_pairs(loaded)
+end
+
+---@param holder table
+---@param proxy resource.Proxy
+function callbacks.mark_reference(holder, proxy)
+  references.mark(holder, proxy)
 end
 
 ---@param keys any[]?
@@ -142,7 +131,7 @@ end
 ---@param file resource.File
 ---@return resource.Proxy?, string?
 function callbacks.resolve(path, holder, file)
-  return files.find_reference(file.manager, path, file.name, holder)
+  return references.find(file.manager, path, file.name, holder)
 end
 
 ---Raises for one key of a warm proxy.

@@ -7,8 +7,10 @@
 -- halfway through a change.
 
 local core = require "resource.native"
-local errors = require "resource.errors"
+local defer = require "resource.defer"
 local queue = require "resource.queue"
+
+local errors = defer "resource.errors"
 
 local protect = core.protect
 

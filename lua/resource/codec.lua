@@ -4,8 +4,8 @@ local arguments = require "resource.arguments"
 local core = require "resource.native"
 local errors = require "resource.errors"
 local expand = require "resource.expand"
-local files = require "resource.files"
 local proxies = require "resource.proxies"
+local references = require "resource.references"
 local types = require "resource.types"
 
 local codec = {}
@@ -131,7 +131,7 @@ function codec.decode(manager, bytes, syntax, options)
       inner[token] = { holder = holder, path = path }
       return token
     end
-    return files.find_reference(manager, path, nil, holder)
+    return references.find(manager, path, nil, holder)
   end)
   core.release(store)
   if kind then

@@ -5,7 +5,9 @@ local core = require "resource.native"
 local errors = {}
 
 local getinfo = debug and debug.getinfo
-local OWN_FOLDER = getinfo and getinfo(1, "S").source:gsub("\\", "/"):match("^(.+)errors%.lua$")
+-- This file's own chunk may have been stripped of its name, and then has no lines either.
+local LOADER = core.source_of(require "resource.modules"):gsub("\\", "/")
+local OWN_FOLDER = getinfo and LOADER:match("^(.+)modules%.lua$")
 
 ---On Windows, `require` mixes both kinds of slash in a path.
 ---@param source string

@@ -1,7 +1,9 @@
 -- Tells the game's listeners what has happened to a file.
 
-local arguments = require "resource.arguments"
 local calls = require "resource.calls"
+local defer = require "resource.defer"
+
+local arguments = defer "resource.arguments"
 
 local events = {}
 
@@ -19,7 +21,7 @@ local events = {}
 ---another way, in which case only the outcome of that is an event.
 ---@field report fun(file: resource.File, message: string) Is called if nobody listens.
 
-local EVENT = arguments.one_of({ "load", "unload", "reload", "error" })
+local NAMES = { "load", "unload", "reload", "error" }
 
 ---@return resource.Events
 function events.new()
@@ -31,7 +33,7 @@ end
 ---@param listener resource.Listener
 ---@return fun() off
 function events.on(manager, event, listener)
-  arguments.check("on", "the event", event, EVENT)
+  arguments.check("on", "the event", event, arguments.one_of(NAMES))
   arguments.check("on", "the listener", listener, arguments.FUNCTION)
   local subscription, all = { event = event, listener = listener }, manager.events.subscriptions
   all[#all + 1] = subscription

@@ -3,13 +3,15 @@
 -- One period after a file is read its proxies are cooled, so that the next read is noticed. Files
 -- that nobody reads cost nothing. One goes after `idle_time`, or sooner under the budget.
 
-local access = require "resource.access"
 local calls = require "resource.calls"
 local core = require "resource.native"
+local defer = require "resource.defer"
 local events = require "resource.events"
-local loading = require "resource.loading"
 local usage = require "resource.usage"
-local versions = require "resource.versions"
+
+local hooks = defer "resource.hooks"
+local locating = defer "resource.locating"
+local unloading = defer "resource.unloading"
 
 local eviction = {}
 
@@ -17,10 +19,11 @@ local eviction = {}
 local BATCH = 256
 local FILE_COST = 4
 
----Samples the files that are due, until `deadline`. One that is a whole period late cannot wait.
+---Samples the files that are due, until `deadline`.
 ---@param manager resource.Manager
 ---@param deadline number
-function eviction.sample(manager, deadline)
+---@param overtime number The deadline for those that are a whole period late.
+function eviction.sample(manager, deadline, overtime)
   local all, period, credit = manager.usages, manager.config.sample_period, BATCH
   while true do
     local file = usage.next_to_sample(all)
@@ -28,7 +31,7 @@ function eviction.sample(manager, deadline)
     if not file or age < period and not all.sampled then
       return
     elseif credit <= 0 then
-      if age < 2 * period and core.now() >= deadline then
+      if core.now() >= (age < 2 * period and deadline or overtime) then
         return
       end
       credit = BATCH
@@ -49,7 +52,7 @@ local function behind_pins(manager)
   local found = {}
   for _, pinned in ipairs(core.list_keys(manager.usages.pinned)) do
     for _, proxy in ipairs(core.list_keys(manager.usages.pinned[pinned])) do
-      for _, file in ipairs(access.files_on_path(proxy)) do
+      for _, file in ipairs(locating.files_on_path(proxy)) do
         found[file] = true
       end
     end
@@ -81,7 +84,7 @@ local function evict_unless_in_use(file, is_over_budget)
   if core.is_held(file.root) or live_edits and live_edits:is_followed(file) then
     return usage.spare(file)
   elseif version.spec.in_use then
-    local is_answered, is_in_use = versions.call_hook(file, version, "in_use", version.data)
+    local is_answered, is_in_use = hooks.call(file, version, "in_use", version.data)
     if is_in_use or not is_answered then
       usage.note_use(file)
     end
@@ -90,14 +93,15 @@ local function evict_unless_in_use(file, is_over_budget)
     usage.spare(file)
   elseif file.usage.rank then
     events.emit(file, "evict")
-    loading.unload({ file })
+    unloading.unload({ file })
   end
 end
 
----Evicts until `deadline`, and beyond it while over the budget or a whole period behind.
+---Evicts until `deadline`, and beyond it while over the budget.
 ---@param manager resource.Manager
 ---@param deadline number
-function eviction.evict(manager, deadline)
+---@param overtime number The deadline for files that are a whole period late.
+function eviction.evict(manager, deadline, overtime)
   local config, all, is_first, is_pinned = manager.config, manager.usages, true, nil
   if all.loans then
     all.loans:collect(deadline)
@@ -108,8 +112,8 @@ function eviction.evict(manager, deadline)
     local age = all.now - file.usage.last_used
     local is_over_budget = eviction.is_over_budget(manager, lent_bytes)
     local is_urgent = age >= config.sample_period and is_over_budget
-      or age >= config.idle_time + config.sample_period
-    if not (is_urgent or age >= config.idle_time and (is_first or core.now() < deadline)) then
+    local limit = age < config.idle_time + config.sample_period and deadline or overtime
+    if not (is_urgent or age >= config.idle_time and (is_first or core.now() < limit)) then
       return
     end
     is_first, is_pinned = false, is_pinned or behind_pins(manager)

@@ -13,10 +13,7 @@ local faults = {}
 ---| "no_table" # The same, but the key's value is no table.
 ---| "unreadable" # Then come the cause, and any keys that lead from the proxy to the value.
 ---| "inexact_integer" # The same, for an integer that this Lua cannot hold.
----| "cycle" # From `access.follow`.
-
----References that one path may lead through.
-faults.MAX_HOPS = 100
+---| "cycle" # From `access.follow`. Then comes its limit on references.
 
 -- Keys that are searched for a near match.
 local MOST_SUGGESTED = 2000
@@ -40,7 +37,7 @@ function faults.describe(proxy, kind, detail, more)
     return file.version and file.version.message or file.name .. ": not in memory"
   elseif kind == "cycle" then
     local message = "%s: its references form a cycle, or a chain beyond the limit of %d"
-    return message:format(proxies.path(proxy), faults.MAX_HOPS)
+    return message:format(proxies.path(proxy), detail)
   elseif kind == "no_table" then
     local message = "%s: no such subtree: the value at %s is not a table"
     return message:format(proxies.path(proxy), errors.show(more))

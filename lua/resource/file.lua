@@ -1,9 +1,11 @@
 -- A file's states, and their only writer. `docs/architecture.md` has the diagram.
 
 local core = require "resource.native"
-local faults = require "resource.faults"
+local defer = require "resource.defer"
 local usage = require "resource.usage"
-local views = require "resource.views"
+
+local faults = defer "resource.faults"
+local views = defer "resource.views"
 
 local File = {}
 
@@ -46,7 +48,10 @@ function File.new(manager, name)
     state = "unloaded",
     loaded_dependents = 0,
   }
-  file.root, file.subject = core.new_file(file), views.subject_of(name)
+  file.root = core.new_file(file)
+  if name:find("?", 1, true) then
+    file.subject = views.subject_of(name)
+  end
   return file
 end
 

@@ -14,13 +14,14 @@ local MAY_MISCOMPILE_NEXT = jit and jit.arch == "x64" and jit.version == "LuaJIT
 -- So on those every module is interpreted but these, which the game's hot loops run through.
 -- `make lint` sees that none of them uses `next` or `pairs`.
 local IS_COMPILED = {
-  ["resource"] = true,
   ["resource.callbacks"] = true,
-  ["resource.colons"] = true,
+  ["resource.forward"] = true,
   ["resource.globals"] = true,
   ["resource.iteration"] = true,
   ["resource.loops"] = true,
   ["resource.proxies"] = true,
+  ["resource.steps"] = true,
+  ["resource.wide_pairs"] = true,
 }
 
 ---@param name string
@@ -45,7 +46,7 @@ end
 
 ---@param name string
 ---@return function
-local function find_chunk(name)
+local function compile(name)
   for _, searcher in environment.ipairs(not is_embedded and searchers or {}) do
     local chunk = searcher(name)
     if environment.type(chunk) == "function" then
@@ -53,6 +54,34 @@ local function find_chunk(name)
     end
   end
   return core.chunk(name)
+end
+
+---Its spelling depends on the search path, and on Windows mixes both kinds of slash.
+---@param chunk function
+---@return string
+local function source_of(chunk)
+  return (core.source_of(chunk):gsub("\\", "/"))
+end
+
+-- The states of a process share bytecode, which takes a tenth of the time to load, and less memory
+-- without its names and lines. skynet's Lua shares the functions themselves, which is better still.
+local dump = not package.loaded["skynet.codecache"] and environment.string.dump
+local FOLDER = dump and source_of(compile):match("^(.+)modules%.lua$")
+
+---@param name string
+---@return function
+local function find_chunk(name)
+  local chunk = FOLDER and core.shared_chunk(name, FOLDER)
+  if chunk then
+    core.set_environment(chunk, environment, true)
+    return chunk
+  end
+  chunk = compile(name)
+  if FOLDER and source_of(chunk):sub(1, #FOLDER) == FOLDER then
+    core.share_chunk(name, FOLDER, dump(chunk, true))
+  end
+  core.set_environment(chunk, environment)
+  return chunk
 end
 
 ---Apart from `package.loaded`, which a host may empty to reload its own code.
@@ -80,7 +109,6 @@ local function require(name)
     return (host_require(name))
   elseif not package.loaded[name] then
     local chunk = find_chunk(name)
-    core.set_environment(chunk, environment)
     if MAY_MISCOMPILE_NEXT and not IS_COMPILED[name] then
       unmarked[#unmarked + 1] = chunk
       mark_interpreted()

@@ -3,11 +3,15 @@
 local arguments = require "resource.arguments"
 local calls = require "resource.calls"
 local core = require "resource.native"
+local defer = require "resource.defer"
 local errors = require "resource.errors"
-local loading = require "resource.loading"
 local proxies = require "resource.proxies"
 local recording = require "resource.recording"
+local tops = require "resource.tops"
 local types = require "resource.types"
+
+local pooling = defer "resource.pooling"
+local remounting = defer "resource.remounting"
 
 local mounts = {}
 
@@ -32,18 +36,8 @@ local mounts = {}
 ---@field is_snapshot? boolean
 ---@field top resource.Top
 
----What was found of a project file at the top of a mount.
----@class resource.Top
----@field io resource.Io Reads that mount alone.
----@field host resource.Host
----@field name string
----@field origin? resource.Origin If there is a file of that name.
----@field project? resource.Project If it is a project file.
-
 ---@alias resource.MountChange { mount: resource.Mount, top: resource.Top }
 ---@alias resource.MountChanges table<resource.Mounted, resource.MountChange>
-
-mounts.PROJECT_FILE = "resource.toml"
 
 local RULES = {
   root = arguments.STRING,
@@ -57,131 +51,14 @@ local SOURCE = arguments.rule("a folder, a zip or a table with a read function",
   return type(source) == "string" or is_table and type(source.read) == "function"
 end)
 
-local RESULT_TYPES = { read = "string", mtime = "number", list = "table" }
-
----The function through which the native half calls table mounts.
----@param manager resource.Manager
----@param list? resource.Mounted[] The manager's when absent.
----@return resource.Host
-function mounts.new_host(manager, list)
-  return function(operation, id, name)
-    local source, result
-    for _, mounted in ipairs(list or manager.mounts) do
-      source = mounted.id == id and mounted.source or source
-    end
-    if source and source[operation] then
-      local is_ok
-      is_ok, result = calls.hold(manager, calls.game, source[operation], name)
-      if not is_ok then
-        return false, errors.text_of(result)
-      end
-    end
-    if result and type(result) ~= RESULT_TYPES[operation] then
-      local message = "the mount's %s must return a %s or nil, not %s"
-      return false, message:format(operation, RESULT_TYPES[operation], errors.show(result))
-    end
-    for _, listed in ipairs(operation == "list" and result or {}) do
-      if type(listed) ~= "string" then
-        return false, "the mount's list must return names, not " .. errors.show(listed)
-      end
-    end
-    return true, result or operation == "list" and {} or nil
-  end
-end
-
----@param io resource.Io
----@param list resource.Mounted[]
----@return resource.Io
-local function set_mounts(io, list)
-  local native = {}
-  for position, mounted in ipairs(list) do
-    native[position] = mounted.mount
-  end
-  io:set_mounts(native)
-  return io
-end
-
----A reader of `list` that belongs to no manager.
----@param list resource.Mounted[]
----@return resource.Io
-function mounts.new_io(list)
-  return set_mounts(core.new_io(), list)
-end
-
----Looks for a project file. Its reader is only loaded if there is one.
----@param manager resource.Manager
----@param mounted resource.Mounted
----@param mount resource.Mount Its own, or a newer snapshot.
----@return resource.Top
-function mounts.read_top(manager, mounted, mount)
-  local top = {
-    io = mounts.new_io({ { mount = mount } }),
-    host = mounts.new_host(manager, { mounted }),
-    name = core.parse_path(mounted.at:gsub("[^/]$", "%0/") .. mounts.PROJECT_FILE),
-  }
-  if core.digest_file(top.io, top.host, top.name) then
-    top.origin, top.project = require("resource.project").read(top, mounted)
-  end
-  return top
-end
-
----The mounts, or else the current folder.
----@param manager resource.Manager
----@return resource.Mounted[]
-function mounts.in_effect(manager)
-  if not (manager.mounts[1] or manager.current_folder) then
-    local mounted = { source = "", root = "", at = "" }
-    mounted.top = mounts.read_top(manager, mounted, mounted.mount)
-    manager.current_folder = { mounted }
-  end
-  return manager.mounts[1] and manager.mounts or manager.current_folder --[[@as table]]
-end
-
----@param list resource.Mounted[]
----@return resource.Project[]
-function mounts.projects(list)
-  local projects = {}
-  for _, mounted in ipairs(list) do
-    projects[#projects + 1] = mounted.top.project
-  end
-  return projects
-end
-
 ---The types that files would have if the mounts were `list`.
 ---@param manager resource.Manager
 ---@param list resource.Mounted[]
 ---@return resource.Types
 function mounts.types(manager, list)
   return types.new(function()
-    return mounts.projects(list)
+    return tops.projects(list)
   end, manager.types.registry)
-end
-
----The files that now come from elsewhere.
----@param manager resource.Manager
----@param only? resource.File
----@return resource.File[]
-local function outdated(manager, only)
-  loading.restart_all(manager)
-  local changed = {}
-  for _, file in ipairs(only and { only } or core.list_keys(manager.active)) do
-    local is_outdated = file.data and require("resource.origins").is_outdated(file)
-    if is_outdated or file.state == "failed" and not only then
-      changed[#changed + 1] = file
-    end
-  end
-  return changed
-end
-
----@param manager resource.Manager
----@param only? resource.File
----@return resource.File[] reloaded
-local function catch_up(manager, only)
-  local changed = outdated(manager, only)
-  if changed[1] then
-    require("resource.reload").run(manager, changed, "mount")
-  end
-  return changed
 end
 
 ---Swaps the mounts' snapshots and project files with those given, so a second call undoes it.
@@ -193,9 +70,9 @@ function mounts.exchange(manager, changes)
     mounted.mount, other.mount = other.mount, mounted.mount
     mounted.top, other.top = other.top, mounted.top
   end
-  set_mounts(manager.io, manager.mounts)
+  tops.set_mounts(manager.io, manager.mounts)
   types.forget(manager)
-  loading.restart_all(manager)
+  pooling.restart_all(manager)
 end
 
 ---Makes `list` the mounts. New reads use them at once, even if the reloads are put off.
@@ -204,20 +81,16 @@ end
 ---@return resource.File[] reloaded
 function mounts.apply(manager, list)
   local is_nested = calls.is_nested(manager)
-  local may_join = manager.reloading and require("resource.reload").may_join(manager)
+  local follow = (is_nested or manager.building[1] or next(manager.active))
+    and remounting.follower(manager, is_nested)
   return calls.run(manager, function()
-    set_mounts(manager.io, list)
-    manager.mounts, manager.current_folder = list, nil
+    tops.set_mounts(manager.io, list)
+    manager.mounts = list
+    tops.forget_current_folder(manager)
     types.forget(manager)
-    if is_nested then
-      calls.put_off(manager, catch_up)
-      return may_join and require("resource.reload").join(manager, outdated(manager)) or {}
-    end
-    for _, file in ipairs(manager.building) do
-      -- Its own bytes were read from the old mounts.
-      calls.put_off(manager, catch_up, file, file)
-    end
-    return catch_up(manager)
+    -- A finalizer may have loaded the first file meanwhile.
+    follow = follow or next(manager.active) and remounting.follower(manager, false)
+    return follow and follow() or {}
   end)
 end
 
@@ -267,7 +140,7 @@ function mounts.open(manager, source, options)
     mount = mount,
     is_snapshot = is_snapshot,
   }
-  mounted.top = mounts.read_top(manager, mounted, mount)
+  mounted.top = tops.read_top(manager, mounted, mount)
   return mounted
 end
 

@@ -22,6 +22,7 @@ local VERSION = "0.2.0"
 ---@field list fun(self, host: resource.Host, dir: string): string[]?, string?
 ---@field load fun(self, host: resource.Host, name, options, map, verify): ...
 ---@field has_changed fun(self, host: resource.Host, origin: resource.Origin, is_polling): boolean
+---@field is_source_over fun(self, host: resource.Host, name: string, bytes: integer): boolean
 ---@field submit fun(self, ticket: integer, priority: number, name, options, map)
 ---@field prioritize fun(self, ticket: integer, priority: number)
 ---@field cancel fun(self, ticket: integer)

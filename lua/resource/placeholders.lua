@@ -5,7 +5,7 @@ local access = require "resource.access"
 local calls = require "resource.calls"
 local core = require "resource.native"
 local errors = require "resource.errors"
-local loading = require "resource.loading"
+local pooling = require "resource.pooling"
 local proxies = require "resource.proxies"
 local types = require "resource.types"
 
@@ -18,7 +18,7 @@ local function reader() end
 
 ---@param file resource.File
 local function await(file)
-  loading.queue(file, 0)
+  pooling.queue(file, 0)
   File.set_waiter(file, reader, true)
 end
 

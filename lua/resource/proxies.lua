@@ -2,7 +2,9 @@
 
 local compat = require "resource.compat"
 local core = require "resource.native"
-local errors = require "resource.errors"
+local defer = require "resource.defer"
+
+local errors = defer "resource.errors"
 
 local getmetatable, rawget, type = getmetatable, rawget, type
 local PROXY_TYPE = compat.PROXY_TYPE

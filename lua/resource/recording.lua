@@ -4,8 +4,10 @@
 -- every file that has been read is suspended first, and resumed by the next `update`.
 
 local core = require "resource.native"
-local errors = require "resource.errors"
+local defer = require "resource.defer"
 local usage = require "resource.usage"
+
+local errors = defer "resource.errors"
 
 local recording = {}
 

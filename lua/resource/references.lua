@@ -4,6 +4,7 @@
 -- The native half marks the tables that it makes, and `tables.lua` keeps the marks in step.
 
 local core = require "resource.native"
+local files = require "resource.files"
 
 local references = {}
 
@@ -51,5 +52,22 @@ end
 ---`$ref` is likely to be another tool's.
 ---@type table<resource.File, string>
 references.doubtful = setmetatable({}, { __mode = "k" })
+
+---As `files.find`, for a `$ref`, which is marked as a reference in the table that will hold it.
+---@param manager resource.Manager
+---@param path string
+---@param relative_to? string
+---@param holder? table
+---@return resource.Proxy?, string?
+function references.find(manager, path, relative_to, holder)
+  local proxy, cause = files.find(manager, path, relative_to)
+  if proxy and holder then
+    references.mark(holder, proxy)
+  end
+  if proxy and not path:find("[.:]") then
+    references.doubtful[core.file_of(proxy)] = relative_to or "decoded data"
+  end
+  return proxy, cause and ("bad $ref: %s (%s)"):format(cause, core.MARKERS_HINT)
+end
 
 return references

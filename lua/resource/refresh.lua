@@ -3,11 +3,12 @@
 local calls = require "resource.calls"
 local core = require "resource.native"
 local edits = require "resource.project.edits"
-local loading = require "resource.loading"
 local mounts = require "resource.mounts"
 local origins = require "resource.origins"
 local reload = require "resource.reload"
+local tops = require "resource.tops"
 local types = require "resource.types"
+local unloading = require "resource.unloading"
 local versions = require "resource.versions"
 
 local refresh = {}
@@ -28,7 +29,7 @@ local function take_snapshots(manager, changes)
       if not mount then
         return nil, names
       end
-      changes[mounted] = { mount = mount, top = mounts.read_top(manager, mounted, mount) }
+      changes[mounted] = { mount = mount, top = tops.read_top(manager, mounted, mount) }
       for _, name in ipairs(names) do
         is_changed[name] = true
       end
@@ -58,7 +59,7 @@ local function reader_after(manager, changes)
   for position, mounted in ipairs(manager.mounts) do
     list[position] = changes[mounted] or mounted
   end
-  return { io = mounts.new_io(list), types = mounts.types(manager, list) }
+  return { io = tops.new_io(list), types = mounts.types(manager, list) }
 end
 
 ---Whether the file is there, and why it does not parse.
@@ -141,7 +142,7 @@ local function switch(manager, changes, is_wanted)
   end
   mounts.exchange(manager, changes)
   -- Loaders may have loaded other files from the changed mounts meanwhile.
-  loading.unload(files_where(manager, function(file)
+  unloading.unload(files_where(manager, function(file)
     return file.version.serial > started and origins.is_outdated(file)
   end))
   return nil, is_ok and message or error(is_reloaded, 0)

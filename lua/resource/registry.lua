@@ -1,9 +1,11 @@
 -- `register`: checks a type, and notes which names it is for.
 
 local arguments = require "resource.arguments"
+local calls = require "resource.calls"
 local core = require "resource.native"
 local errors = require "resource.errors"
 local files = require "resource.files"
+local pooling = require "resource.pooling"
 local types = require "resource.types"
 
 local registry = {}
@@ -20,7 +22,7 @@ registry.COLUMN_TYPE = arguments.one_of(core.COLUMN_TYPES)
 ---The options that a project file may give too.
 registry.DATA_RULES = {
   syntax = arguments.one_of(core.SYNTAXES),
-  null = types.NULL,
+  null = arguments.NULL,
   markers = arguments.BOOLEAN,
   sheet = arguments.STRING,
   header = arguments.COUNT,
@@ -139,6 +141,7 @@ function registry.register(manager, pattern, given)
   end
   add(manager.types.registry, pattern:lower(), spec)
   types.forget(manager)
+  calls.change(manager, pooling.restart_all)
 end
 
 ---Has the hooks of this one file's type get its bytes, whatever its syntax.

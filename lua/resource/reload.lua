@@ -7,10 +7,12 @@ local File = require "resource.file"
 local calls = require "resource.calls"
 local core = require "resource.native"
 local events = require "resource.events"
-local files = require "resource.files"
 local loading = require "resource.loading"
+local pooling = require "resource.pooling"
 local recording = require "resource.recording"
+local targets = require "resource.targets"
 local types = require "resource.types"
+local unloading = require "resource.unloading"
 local versions = require "resource.versions"
 local views = require "resource.views"
 
@@ -35,6 +37,7 @@ local reload = {}
 ---@field remake fun(file: resource.File)
 ---@field swaps resource.Swap[]
 ---@field failure? string
+---@field fetches? table<resource.File, resource.Fetch> For those that the pool has read.
 ---@field recording? resource.Recording That of the loader which began it, if one did.
 
 ---@class resource.Setback Why a version is still in place after a reload.
@@ -58,20 +61,10 @@ function reload.last_origin(version)
   return (setbacks[version] or version).origin
 end
 
----An editor empties a file before it writes it, and many syntaxes read that as an empty table.
----@type resource.Fetch
-local function read_unless_empty(file)
-  local origin, store, message = versions.read_now(file)
-  if store and origin:is_empty() then
-    return origin, nil, file.name .. ": the file is empty"
-  end
-  return origin, store, message
-end
-
 ---@param file resource.File
 ---@param add fun(other: resource.File)
 local function related(file, add)
-  loading.all_dependents(file, add)
+  unloading.all_dependents(file, add)
   for _, other in ipairs(core.list_keys(held_back[file])) do
     if other.version and other.version.serial == held_back[file][other] then
       add(other)
@@ -90,7 +83,7 @@ end
 ---@param self resource.Reload
 ---@param roots resource.File[]
 local function add_to_batch(self, roots)
-  for _, file in ipairs(roots[1] and loading.closure(roots, related) or roots) do
+  for _, file in ipairs(roots[1] and unloading.closure(roots, related) or roots) do
     if file.state ~= "stale" then
       self.batch[#self.batch + 1] = file
       File.set_stale(file, self.remake)
@@ -111,8 +104,16 @@ end
 ---@param file resource.File
 ---@return resource.Version
 local function make(self, file)
+  local fetch = self.fetches and self.fetches[file] or versions.read_now
   local is_guarded = self.cause == "watcher" and self.is_asked[file] and file.data
-  return versions.make(file, is_guarded and read_unless_empty or versions.read_now)
+  return versions.make(file, function()
+    local origin, store, message = fetch(file)
+    -- An editor empties a file before it writes it, and many syntaxes read that as an empty table.
+    if is_guarded and store and origin:is_empty() then
+      return origin, nil, file.name .. ": the file is empty"
+    end
+    return origin, store, message
+  end)
 end
 
 ---@param self resource.Reload
@@ -121,7 +122,7 @@ end
 local function note_failure(self, file, new)
   local old = file.version --[[@as resource.Version]]
   if views.is_disposable(file) and not File.is_wanted(file) then
-    return loading.unload({ file })
+    return unloading.unload({ file })
   elseif self.cause ~= "mount" and (self.is_asked[file] or file.data) then
     self.failure = self.failure or new.message
   end
@@ -166,7 +167,7 @@ local function adopt(self, file, new)
   end
   self.swaps[#self.swaps + 1] = swap
   -- A finalizer may have made one from the old data since the batch was listed.
-  add_to_batch(self, loading.newer_dependents(file, self.started))
+  add_to_batch(self, unloading.newer_dependents(file, self.started))
   if self.is_asked[file] then
     setbacks[swap.old] = { origin = new.origin, is_behind = self.cause == "watcher" }
   end
@@ -183,7 +184,7 @@ local function new_reload(manager, asked, cause)
   end
   for _, file in ipairs(asked) do
     self.is_asked[file] = true
-    loading.restart(file)
+    pooling.restart(file)
   end
   return self
 end
@@ -196,8 +197,7 @@ local function remake_all(self, asked)
   -- Files without hooks switch first, together, so that no loader sees only some of them changed.
   local ready, made = {}, {}
   for _, file in ipairs(batch) do
-    local spec = types.of(file)
-    if not (spec.build or spec.load or spec.make or spec.evaluate) then
+    if not versions.has_hooks(types.of(file)) then
       ready[#ready + 1], made[file] = file, make(self, file)
     end
   end
@@ -221,10 +221,10 @@ local function commit(manager, swaps)
     end
     if new.data then
       events.emit(file, swap.old.data and "reload" or "load")
-    elseif files.subject(file).data or not file.subject then
+    elseif targets.subject(file).data or not file.subject then
       events.emit(file, "unload")
       -- A view has no events, so its own file must say why its instances now raise.
-      events.emit(files.subject(file), "error", new.message)
+      events.emit(targets.subject(file), "error", new.message)
     end
   end
   for position = #swaps, 1, -1 do
@@ -240,7 +240,7 @@ local function roll_back(swaps, started)
   end
   -- Files that were first loaded meanwhile have read what is now discarded.
   for _, swap in ipairs(swaps) do
-    loading.unload(loading.newer_dependents(swap.file, started))
+    unloading.unload(unloading.newer_dependents(swap.file, started))
   end
   for position = #swaps, 1, -1 do
     versions.dispose(swaps[position].file, swaps[position].new)
@@ -250,9 +250,11 @@ end
 ---@param manager resource.Manager
 ---@param asked resource.File[]
 ---@param cause? resource.Cause `"call"` when absent.
+---@param fetches? table<resource.File, resource.Fetch>
 ---@return true?, string?
-function reload.run(manager, asked, cause)
+function reload.run(manager, asked, cause, fetches)
   local self = new_reload(manager, asked, cause or "call")
+  self.fetches = fetches
   self.recording, manager.reloading = manager.recorder.current, self
   local is_ok, raised = core.protect(remake_all, self, asked)
   manager.reloading = nil
@@ -296,7 +298,7 @@ end
 ---@return true?, string?
 function reload.ask(manager, asked)
   local must_wait = calls.is_nested(manager)
-  for _, file in ipairs(manager.building[1] and loading.closure(asked, related) or {}) do
+  for _, file in ipairs(manager.building[1] and unloading.closure(asked, related) or {}) do
     must_wait = must_wait or recording.is_read_by_loader(file)
   end
   for _, file in ipairs(asked) do

@@ -7,8 +7,10 @@ local calls = require "resource.calls"
 local core = require "resource.native"
 local files = require "resource.files"
 local loading = require "resource.loading"
+local pooling = require "resource.pooling"
 local proxies = require "resource.proxies"
 local queue = require "resource.queue"
+local targets = require "resource.targets"
 local usage = require "resource.usage"
 
 ---@class resource.RequestOptions
@@ -78,7 +80,7 @@ local function add_file(self, file)
   self.waiting[file] = {}
   File.set_waiter(file, self.waiter, true)
   queue.push(self.arrivals, file)
-  loading.queue(file, self.options.priority or 0)
+  pooling.queue(file, self.options.priority or 0)
   if file.version then
     File.tell_waiters(file)
   end
@@ -166,7 +168,7 @@ local function cancel(self)
   for _, file in ipairs(unwanted) do
     File.set_waiter(file, self.waiter, nil)
     if next(file.waiters or {}) == nil then
-      loading.cancel(file)
+      pooling.cancel(file)
     end
   end
 end
@@ -181,7 +183,7 @@ local function wait(self, deadline)
     if not self.waiting[file] then
       queue.pop(self.arrivals)
     elseif deadline and file.state == "queued" then
-      if has_worked and core.now() > deadline or not loading.poll(self.manager) then
+      if has_worked and core.now() > deadline or not pooling.poll(self.manager) then
         return true
       end
       has_worked = true
@@ -214,7 +216,7 @@ return function(manager, x, options)
     total = 0,
     failed = 0,
   }
-  for _, proxy in ipairs(files.list_of(manager, "request", x)) do
+  for _, proxy in ipairs(targets.list_of(manager, "request", x)) do
     if not self.is_known[proxy] then
       self.is_known[proxy] = true
       queue.push(self.unvisited, proxy)

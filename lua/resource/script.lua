@@ -7,8 +7,8 @@ local errors = require "resource.errors"
 local files = require "resource.files"
 local origins = require "resource.origins"
 local proxies = require "resource.proxies"
+local stores = require "resource.stores"
 local types = require "resource.types"
-local versions = require "resource.versions"
 
 local MAX_DEPTH = 200
 
@@ -43,7 +43,7 @@ local function read(self, name)
     return nil, message, origin:is_found()
   end
   local file = files.of(manager, "require", name)
-  local tree = versions.copy(file, store)
+  local tree = stores.copy(file, store)
   core.release(store)
   return tree
 end
@@ -174,7 +174,7 @@ local function read_marker(self, entries)
     return tree and tree.bytes or errors.raise("$blob %s", message or name .. ": is packed data")
   end
   local store = errors.check(core.parse(("[{%s: %s}]"):format(as_json(key), as_json(text)), "json"))
-  return versions.copy(self.file, store)[1]
+  return stores.copy(self.file, store)[1]
 end
 
 ---Plain tables with what reading `value` gives.
@@ -213,7 +213,7 @@ return function(file, version)
   self.modules = { [file.name] = {} }
   setmetatable(globals, { __index = version.spec.env or default_environment(self) })
   local module = file.name:gsub("%.lua$", ""):gsub("/", ".")
-  local result = run(self, file.name, versions.copy(file, version.data), module)
+  local result = run(self, file.name, stores.copy(file, version.data), module)
   if result == nil and next(globals) == nil then
     refuse(self, 1, "the script returns nothing and sets no global")
   end

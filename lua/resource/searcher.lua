@@ -6,6 +6,8 @@ local core = require "resource.native"
 local files = require "resource.files"
 local globs = require "resource.globs"
 local loading = require "resource.loading"
+local locating = require "resource.locating"
+local pooling = require "resource.pooling"
 local types = require "resource.types"
 local versions = require "resource.versions"
 
@@ -24,7 +26,7 @@ local function load_if_data(file)
   local may_map = versions.may_map(manager)
   local origin, store, message = manager.io:load(manager.host, file.name, options, may_map, false)
   if store and not file.version then
-    loading.cancel(file)
+    pooling.cancel(file)
     loading.load(file, function()
       return origin, store
     end)
@@ -52,7 +54,7 @@ return function(manager, wanted)
       local own = root and calls.run(manager, load_if_data, core.file_of(root))
       if root and not own then
         return function()
-          access.load(root)
+          locating.load(root)
           return (access.call(core.table, root))
         end,
           name

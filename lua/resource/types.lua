@@ -1,8 +1,9 @@
 -- Decides a file's type: what `register` says of it, over what the project files say.
 
-local arguments = require "resource.arguments"
 local core = require "resource.native"
-local views = require "resource.views"
+local defer = require "resource.defer"
+
+local views = defer "resource.views"
 
 local types = {}
 
@@ -67,8 +68,6 @@ local types = {}
 ---@field projects? resource.Project[] What that gave, in mount order.
 ---@field merged table<resource.Type, table<string, resource.Type>> By the rules that matched.
 ---@field by_file table<resource.File, resource.Type> What has been looked up, weakly.
-
-types.NULL = arguments.one_of({ "keep", "drop" })
 
 ---@type resource.Type
 local UNREGISTERED = { options = assert(core.read_options({})) }

@@ -1,7 +1,9 @@
 -- Which files are in use, which await a sample, and which may be evicted.
 
-local errors = require "resource.errors"
+local defer = require "resource.defer"
 local queue = require "resource.queue"
+
+local errors = defer "resource.errors"
 
 local usage = {}
 

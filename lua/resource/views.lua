@@ -41,7 +41,7 @@ end
 ---@param name string
 ---@return string?
 function views.subject_of(name)
-  local is_view = name:find("?", 1, true) and MAKERS[name:match("%?[^?./]*$")]
+  local is_view = MAKERS[name:match("%?[^?./]*$")]
   return is_view and path_for(name:match("^[^?]*")) or nil
 end
 

@@ -5,14 +5,9 @@ use std::ffi::{CStr, c_int};
 
 use mlua::{Function, Lua, Table, ffi};
 
-use super::host_check;
-use super::raw::{self, Functions, Stack, c_function};
+use super::raw::{self, Stack, c_function};
 use super::start::start_mlua;
-
-/// The files of `lua/resource/`, by module name, so that the library alone is a whole install.
-const MODULES: &[(&str, &CStr, &str)] = include!(concat!(env!("OUT_DIR"), "/lua_modules.rs"));
-
-pub const FUNCTIONS: Functions<'_> = &[(c"chunk", c_function!(chunk))];
+use super::{chunks, host_check};
 
 /// Is given the module to open, the function that opens the core, and `chunk`.
 const BOOTSTRAP: &str = r#"
@@ -36,21 +31,6 @@ pub fn open(lua: &Lua) -> mlua::Result<Table> {
     // SAFETY: it is a C function, as Lua means that.
     preload.set("resource", unsafe { lua.create_c_function(luaopen_resource)? })?;
     lua.globals().get::<Function>("require")?.call("resource")
-}
-
-/// `chunk(name) -> function`: compiles the library's own copy of a module.
-fn chunk(stack: Stack) -> c_int {
-    let wanted = stack.string(1).unwrap_or_default();
-    let Some(&(_, file, source)) = MODULES.iter().find(|module| module.0.as_bytes() == wanted)
-    else {
-        stack.raise(if cfg!(feature = "small") {
-            "resource: this is the small build, which leaves out pack, check and the command"
-        } else {
-            "resource: the library has no such module"
-        });
-    };
-    stack.load(source, file);
-    1
 }
 
 /// # Safety
@@ -103,10 +83,12 @@ unsafe fn open_embedded(state: *mut ffi::lua_State, module: &CStr) -> c_int {
     unsafe {
         host_check::check(state);
         let stack = Stack::new(state);
-        stack.load(BOOTSTRAP, c"@[resource]/bootstrap");
+        if !stack.load(BOOTSTRAP.as_bytes(), c"@[resource]/bootstrap") {
+            stack.raise_top();
+        }
         stack.push_string(module.to_bytes());
         stack.push_function(luaopen_resource_core);
-        stack.push_function(c_function!(chunk));
+        stack.push_function(c_function!(chunks::chunk));
         stack.call(3, 1);
     }
     1

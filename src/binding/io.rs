@@ -135,6 +135,10 @@ fn add_reading(methods: &mut impl UserDataMethods<Io>) {
         let options = Options { map, verify, ..options.0.clone() };
         results(lua, load::load(&io.mounts(), &name, &options, &LuaHost { lua, function }))
     });
+    methods.add_method("is_source_over", |lua, io, (function, name, size): (_, String, u64)| {
+        let file = io.mounts().locate(&name, &LuaHost { lua, function });
+        Ok(file.is_ok_and(|file| file.oversize(size).is_some()))
+    });
     type Changed = (Function, UserDataRef<LuaOrigin>, bool);
     methods.add_method("has_changed", |lua, io, (function, origin, polling): Changed| {
         Ok(origin.0.changed(&io.mounts(), &LuaHost { lua, function }, polling))

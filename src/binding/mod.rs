@@ -1,6 +1,7 @@
 //! `resource.core`, the private native half of the Lua module. `lua/resource/native.lua` lists it.
 
 mod answer;
+mod chunks;
 mod convert;
 mod data;
 mod entry;
@@ -38,7 +39,7 @@ fn core(lua: &Lua) -> mlua::Result<Table> {
     if cfg!(not(feature = "small")) {
         inspect::add_functions(lua, &core)?;
     }
-    let functions = [data::FUNCTIONS, live::FUNCTIONS, proxy::FUNCTIONS, entry::FUNCTIONS];
+    let functions = [data::FUNCTIONS, live::FUNCTIONS, proxy::FUNCTIONS, chunks::FUNCTIONS];
     raw::add_functions(lua, &core, &functions, proxy::MISS)?;
     raw::protected::<()>(lua, (), |stack| {
         data::define(stack);

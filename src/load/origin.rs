@@ -16,6 +16,11 @@ impl Origin {
         self.files.iter().any(|file| file.changed(mounts, host, polling))
     }
 
+    /// Compares now what the watcher would have to later, where that takes long.
+    pub fn settle(&self, mounts: &Mounts) {
+        self.files.iter().for_each(|file| file.settle(mounts));
+    }
+
     /// Whether the file or one of its `$blob` files had no bytes, as while it is being saved.
     pub fn is_empty(&self) -> bool {
         self.files.iter().any(|file| file.is_empty)

@@ -99,7 +99,12 @@ impl Load {
         });
         match taken.map(ControlFlow::break_value).transpose() {
             None => Progress::Pending(self),
-            Some(result) => Progress::Done(Box::new(Outcome { result, origin: self.origin })),
+            Some(result) => {
+                if self.options.verify {
+                    self.origin.settle(&self.mounts);
+                }
+                Progress::Done(Box::new(Outcome { result, origin: self.origin }))
+            }
         }
     }
 }

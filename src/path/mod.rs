@@ -7,7 +7,9 @@ mod tests;
 
 pub use keys::{OwnedKey, format_keys, parse_keys};
 pub(crate) use keys::{disturbs_layout, escape};
-pub use name::{as_relative, composed, is_absolute, join, normalize, normalize_folder, strip_folder};
+pub use name::{
+    as_relative, composed, is_absolute, join, normalize, normalize_folder, strip_folder,
+};
 
 use crate::format::Key;
 

@@ -189,6 +189,15 @@ impl Witness {
         self.found.is_none()
     }
 
+    /// Reads a large file again if it was read just after it was written. See `Doubt`.
+    pub fn settle(&self, mounts: &Mounts) {
+        if let Some((_, Version::File { doubt: Some(doubt), .. })) = &self.found
+            && doubt.len as u64 > super::file::MAX_READ_SIZE
+        {
+            self.changed(mounts, &super::NoHost, true);
+        }
+    }
+
     /// Whether reading again could give something else. It costs one `stat` for each mount down to
     /// the file's own. While `polling`, table mounts without `mtime` are taken to be unchanged.
     pub fn changed(&self, mounts: &Mounts, host: &dyn Host, polling: bool) -> bool {

@@ -8,6 +8,7 @@ local core = require "resource.native"
 local data = require "resource.love.data"
 local loading = require "resource.loading"
 local registry = require "resource.registry"
+local stores = require "resource.stores"
 local types = require "resource.types"
 local versions = require "resource.versions"
 
@@ -210,7 +211,7 @@ end
 ---@return boolean
 local function is_another_format(file)
   local _, store = images.read_raw(file)
-  local bytes = store and versions.copy(file, store).bytes
+  local bytes = store and stores.copy(file, store).bytes
   local start = bytes and bytes:string(1, 3) or ""
   core.release(store)
   return #start == 3 and start ~= "\137PN" and start ~= "\255\216\255"

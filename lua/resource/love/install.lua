@@ -15,7 +15,9 @@ local hooks = require "resource.love.hooks"
 local images = require "resource.love.images"
 local loading = require "resource.loading"
 local origins = require "resource.origins"
+local pooling = require "resource.pooling"
 local types = require "resource.types"
+local unloading = require "resource.unloading"
 local usage = require "resource.usage"
 
 local api ---@type resource
@@ -62,7 +64,7 @@ local function load_now(file, fetch)
   loading.ensure(file)
   if is_new and not file.data then
     -- Games probe for files that may not be there.
-    loading.unload({ file })
+    unloading.unload({ file })
   end
   usage.note_indirect_use(file)
   return assets.of(file)
@@ -88,7 +90,7 @@ end
 ---@param file resource.File
 local function queue(file)
   intercept(file, "background")
-  loading.queue(file, 0)
+  pooling.queue(file, 0)
   -- So that no job can cancel the load.
   File.set_waiter(file, arrive, true)
 end

@@ -10,6 +10,7 @@ local errors = require "resource.errors"
 local files = require "resource.files"
 local jobs = require "resource.patch.jobs"
 local limits = require "resource.prefab.limits"
+local locating = require "resource.locating"
 local merge = require "resource.patch.merge"
 local plans = require "resource.prefab.plans"
 local proxies = require "resource.proxies"
@@ -137,13 +138,16 @@ end
 ---@param overrides? table|resource.Proxy
 ---@param is_owned boolean
 ---@return table
-function prefab.instantiate(manager, x, overrides, is_owned)
+local function make(manager, x, overrides, is_owned)
   local has_hooks = (manager.prefabs or state_of(manager)).components[1] ~= nil
   local has_shortcut = overrides == nil or storing.is_data(overrides) and not manager.live_edits
   local entity, made
   -- A live table stands for its path, unless the game has written to it.
   local proxy = type(x) == "table" and proxies.of_live(x)
-  x = proxy and access.status(proxy) == "loaded" and is_as_stored(x, tables.plain(proxy)) and proxy
+  x = proxy
+      and locating.status(proxy) == "loaded"
+      and is_as_stored(x, tables.plain(proxy))
+      and proxy
     or x
   if entities[x] then
     local message = "%s: this is an entity, not a prefab; to_prefab makes one of it"
@@ -163,6 +167,22 @@ function prefab.instantiate(manager, x, overrides, is_owned)
     components.build(manager, entity, made)
   end
   return entity
+end
+
+---@param manager resource.Manager
+---@param x resource.Target|table
+---@param overrides? table|resource.Proxy
+---@return table
+function prefab.spawn(manager, x, overrides)
+  return make(manager, x, overrides, true)
+end
+
+---@param manager resource.Manager
+---@param x resource.Target|table
+---@param overrides? table|resource.Proxy
+---@return table
+function prefab.instantiate(manager, x, overrides)
+  return make(manager, x, overrides, false)
 end
 
 ---@param manager resource.Manager

@@ -10,6 +10,7 @@ local files = require "resource.files"
 local jobs = require "resource.patch.jobs"
 local limits = require "resource.prefab.limits"
 local live_edits = require "resource.patch.live_edits"
+local locating = require "resource.locating"
 local proxies = require "resource.proxies"
 local tables = require "resource.tables"
 local versions = require "resource.versions"
@@ -89,7 +90,7 @@ local function make(manager, x, is_owned)
   local tree, shared = select(2, definitions.read(proxy)), proxy
   if definitions.any_in(tree) then
     file = files.of(manager, "instantiate", views.name_for(proxy, "?resolved"))
-    access.load(file.root)
+    locating.load(file.root)
     tree, shared = file.data, tree[definitions.KEY] ~= nil and file.root or proxy
   else
     entities[tree] = proxies.path(proxy)

@@ -11,6 +11,7 @@ local errors = require "resource.errors"
 local files = require "resource.files"
 local jobs = require "resource.patch.jobs"
 local limits = require "resource.prefab.limits"
+local locating = require "resource.locating"
 local proxies = require "resource.proxies"
 local storing = require "resource.patch.storing"
 
@@ -142,7 +143,7 @@ function resolver.make_view(manager, path)
   local proxy = files.proxy(manager, "instantiate", path)
   access.require(core.file_of(proxy).root)
   -- Deleting a prefab must not stop its file from reloading. Its instances raise, as proxies do.
-  if access.status(proxy) == "missing" then
+  if locating.status(proxy) == "missing" then
     return proxy
   end
   return resolver.resolve(resolver.new(manager), (access.require(proxy))).tree

@@ -7,13 +7,14 @@ local files = require "resource.files"
 local mounts = require "resource.mounts"
 local origins = require "resource.origins"
 local reload = require "resource.reload"
+local tops = require "resource.tops"
 
 local edits = {}
 
 ---@param name string
 ---@return boolean
 function edits.is_project_name(name)
-  return name:match("[^/]*$") == mounts.PROJECT_FILE
+  return name:match("[^/]*$") == tops.PROJECT_FILE
 end
 
 ---The project files that have been edited, added or removed, as they are now.
@@ -23,7 +24,7 @@ end
 ---@return resource.MountChanges?
 function edits.find(manager, scope)
   local changes
-  for _, mounted in ipairs(mounts.in_effect(manager)) do
+  for _, mounted in ipairs(tops.in_effect(manager)) do
     local top = mounted.top
     local may_look = scope == "all" or scope == "polled" and type(mounted.source) == "string"
     if
@@ -32,7 +33,7 @@ function edits.find(manager, scope)
     then
       changes = changes or {}
       changes[mounted] =
-        { mount = mounted.mount, top = mounts.read_top(manager, mounted, mounted.mount) }
+        { mount = mounted.mount, top = tops.read_top(manager, mounted, mounted.mount) }
     end
   end
   return changes

@@ -11,17 +11,18 @@ local files = require "resource.files"
 local find_retyped = require "resource.prefab.retyping"
 local globs = require "resource.globs"
 local limits = require "resource.prefab.limits"
-local loading = require "resource.loading"
 local managers = require "resource.manager"
-local mounts = require "resource.mounts"
 local names = require "resource.tools.names"
 local places = require "resource.tools.places"
+local pooling = require "resource.pooling"
 local proxies = require "resource.proxies"
 local resolver = require "resource.prefab.resolver"
 local selection = require "resource.tools.selection"
 local storing = require "resource.patch.storing"
 local survey = require "resource.tools.survey"
+local tops = require "resource.tops"
 local types = require "resource.types"
+local unloading = require "resource.unloading"
 
 local attempt = data.attempt
 
@@ -281,7 +282,7 @@ local function check_all(self, list)
       queued = queued + 1
       local ahead = file_named(self.bare, list[queued])
       if ahead and types.of(ahead).syntax == "image" then
-        calls.hold(self.bare, loading.queue, ahead, -queued)
+        calls.hold(self.bare, pooling.queue, ahead, -queued)
       end
     end
     local file = file_named(self.bare, name)
@@ -289,7 +290,7 @@ local function check_all(self, list)
     if file then
       is_ok, message = attempt(check_file, self, file)
       if not self.is_target[file] then
-        loading.ask_to_unload(self.bare, { file })
+        unloading.ask(self.bare, { file })
       end
     end
     self.findings[#self.findings + 1] = not is_ok and message or nil
@@ -304,10 +305,10 @@ local function check_names(self, listed)
     unread[#unread + 1] = not self.is_blob[name] and name or nil
   end
   names.warn_of_unread(self.warnings, unread)
-  names.warn_of_garbled(self.warnings, mounts.in_effect(self.bare))
+  names.warn_of_garbled(self.warnings, tops.in_effect(self.bare))
   if listed then
     names.warn_of_twins(self.warnings, listed, self.is_checked)
-    names.warn_of_projects(self.warnings, mounts.in_effect(self.bare), listed, self.is_checked)
+    names.warn_of_projects(self.warnings, tops.in_effect(self.bare), listed, self.is_checked)
   end
 end
 
@@ -326,7 +327,7 @@ end
 ---@return resource.CheckReport
 function check.files(manager, scope)
   local bare = data.manager(manager, scope.mounts)
-  local list = mounts.in_effect(bare)
+  local list = tops.in_effect(bare)
   ---@type resource.Checker
   local self = {
     game = manager,

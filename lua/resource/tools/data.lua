@@ -7,6 +7,8 @@ local errors = require "resource.errors"
 local files = require "resource.files"
 local managers = require "resource.manager"
 local mounts = require "resource.mounts"
+local settings = require "resource.settings"
+local stores = require "resource.stores"
 local types = require "resource.types"
 local versions = require "resource.versions"
 
@@ -47,7 +49,7 @@ local function built_tree(manager, name)
     local is_repeated = message:sub(1, #start) == start and not version.spec.evaluate
     error(is_repeated and message:sub(#start + 1) or message, 0)
   end
-  local tree = versions.copy(file, version.data)
+  local tree = stores.copy(file, version.data)
   core.release(version.data)
   return tree
 end
@@ -79,7 +81,7 @@ end
 function data.manager(manager, list)
   local bare, config = managers.new(), arguments.entries(manager.config)
   config.live_edits = nil
-  managers.configure(bare, "new", config)
+  settings.apply(bare, config, "new")
   local function build(_, name)
     return data.with_mounts(manager, list, built_tree, manager, name)
   end

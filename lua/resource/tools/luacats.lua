@@ -5,13 +5,13 @@ local data = require "resource.tools.data"
 local edits = require "resource.project.edits"
 local files = require "resource.files"
 local iteration = require "resource.iteration"
-local loading = require "resource.loading"
 local managers = require "resource.manager"
 local selection = require "resource.tools.selection"
 local shapes = require "resource.tools.shapes"
 local survey = require "resource.tools.survey"
 local tables = require "resource.tables"
 local types = require "resource.types"
+local unloading = require "resource.unloading"
 
 ---@class resource.Annotator
 ---@field roots table<string, resource.Shape> By file.
@@ -84,7 +84,7 @@ local function shape_of_file(bare, surveyor, name)
   end
   local file, root = files.of(bare, "types", name)
   local tree = tables.copy_proxy(root)
-  loading.ask_to_unload(bare, { file })
+  unloading.ask(bare, { file })
   local sheets = result.sheets or {}
   if sheets[1] and (spec.sheet or not sheets[1].name) then
     return shape_of_sheet(tree, sheets[1])

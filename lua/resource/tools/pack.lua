@@ -9,6 +9,7 @@ local errors = require "resource.errors"
 local mounts = require "resource.mounts"
 local places = require "resource.tools.places"
 local selection = require "resource.tools.selection"
+local tops = require "resource.tops"
 local types = require "resource.types"
 local ways = require "resource.tools.ways"
 
@@ -62,7 +63,7 @@ local function plan_one_file(plan, manager, source, target)
   local is_folder = target.kind == "folder" or target.given:find("[/\\]$")
   local last = select(2, places.split(source.path))
   plan.mounts, plan.names = found.mounts, { found.name }
-  plan.io = mounts.new_io(found.mounts)
+  plan.io = tops.new_io(found.mounts)
   plan.top = source.path:sub(1, -#found.name - 1)
   plan.target = is_folder and places.resolve(places.join(target.path, last)).path or target.path
   plan.kind = not is_folder and places.is_zip_name(target.path) and "zip" or "file"
@@ -73,7 +74,7 @@ end
 ---@param mounted resource.Mounted
 ---@param target resource.Place
 local function plan_many_files(plan, manager, mounted, target)
-  plan.mounts, plan.io = places.on_top(manager, mounted), mounts.new_io({ mounted })
+  plan.mounts, plan.io = places.on_top(manager, mounted), tops.new_io({ mounted })
   plan.names = errors.check(plan.io:list(manager.host, ""))
   plan.target = target.path
   plan.kind = target.kind ~= "folder" and places.is_zip_name(target.given) and "zip" or "folder"

@@ -3,6 +3,7 @@
 local core = require "resource.native"
 local errors = require "resource.errors"
 local mounts = require "resource.mounts"
+local tops = require "resource.tops"
 local types = require "resource.types"
 
 local places = {}
@@ -79,7 +80,7 @@ end
 ---@param manager resource.Manager
 ---@param place resource.Place
 local function refuse_absent(manager, place)
-  local io = mounts.new_io({ mounts.open(manager, place.found) })
+  local io = tops.new_io({ mounts.open(manager, place.found) })
   local message = select(3, io:load(manager.host, place.rest, core.read_options({}), false, false))
   local hint = message and message:match("; did you mean .*$") or ""
   errors.raise("%s: no such file or folder%s", place.given, hint)
@@ -152,7 +153,7 @@ local MAX_PROBED = 200
 ---@param reach integer How many links to follow in a row.
 ---@return integer, boolean, string[]
 local function probe(manager, list, name, reach)
-  local io, known, from_top = mounts.new_io(list), mounts.types(manager, list), {}
+  local io, known, from_top = tops.new_io(list), mounts.types(manager, list), {}
   local queue, hops, score, is_whole = { name }, { [name] = 0 }, 0, true
   for position, own in ipairs(queue) do
     local spec = types.find(known, own)
@@ -263,7 +264,7 @@ end
 ---@return string[]
 function places.mistakes(list)
   local all = {}
-  for _, project in ipairs(mounts.projects(list)) do
+  for _, project in ipairs(tops.projects(list)) do
     for _, mistake in ipairs(project.mistakes) do
       all[#all + 1] = mistake
     end

@@ -3,6 +3,7 @@
 local errors = require "resource.errors"
 local globs = require "resource.globs"
 local mounts = require "resource.mounts"
+local tops = require "resource.tops"
 local types = require "resource.types"
 
 local selection = {}
@@ -113,7 +114,7 @@ end
 ---@param manager resource.Manager
 ---@return fun(name: string): boolean
 function selection.code_matcher(manager)
-  local is_converted = pack_matcher(mounts.in_effect(manager), "only")
+  local is_converted = pack_matcher(tops.in_effect(manager), "only")
   return function(name)
     local spec = types.of_name(manager, name)
     return not spec.syntax and types.syntax_of(spec, name) == "lua" and is_converted(name) == false
@@ -127,7 +128,7 @@ end
 function selection.scope(manager, is_passed_over)
   local list = manager.mounts
   local scope = { mounts = list, listed = mounts.list(manager), names = {}, excluded = {} }
-  local is_excluded = pack_matcher(mounts.in_effect(manager), "exclude")
+  local is_excluded = pack_matcher(tops.in_effect(manager), "exclude")
   for _, name in ipairs(scope.listed) do
     if not (selection.is_hidden(name) or is_passed_over(name)) then
       table.insert(is_excluded(name) and scope.excluded or scope.names, name)

@@ -7,13 +7,13 @@ local definitions = require "resource.prefab.definitions"
 local errors = require "resource.errors"
 local files = require "resource.files"
 local iteration = require "resource.iteration"
-local loading = require "resource.loading"
 local managers = require "resource.manager"
 local origins = require "resource.origins"
 local proxies = require "resource.proxies"
 local selection = require "resource.tools.selection"
 local tables = require "resource.tables"
 local types = require "resource.types"
+local unloading = require "resource.unloading"
 
 ---@class resource.UseSearch
 ---@field bare resource.Manager
@@ -112,7 +112,7 @@ return function(manager, scope, path)
       local file = core.file_of(root)
       local is_searched, message = data.attempt(search_file, self, file, spec)
       self.failures[#self.failures + 1] = not (is_searched or may_be_code(name)) and message or nil
-      loading.ask_to_unload(bare, { file })
+      unloading.ask(bare, { file })
     end
   end
   managers.close(bare)

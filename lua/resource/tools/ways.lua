@@ -9,6 +9,7 @@ local places = require "resource.tools.places"
 local recipes = require "resource.tools.recipes"
 local registry = require "resource.registry"
 local selection = require "resource.tools.selection"
+local tops = require "resource.tops"
 local types = require "resource.types"
 
 local ways = {}
@@ -89,7 +90,7 @@ end
 ---@return boolean
 local function names_project_file(list)
   for _, glob in ipairs(list or {}) do
-    if glob == mounts.PROJECT_FILE then
+    if glob == tops.PROJECT_FILE then
       return true
     end
   end
@@ -122,7 +123,7 @@ local function new_sorter(plan, options, source)
     is_script[places.below(places.resolve(input).path, plan.top) or ""] = true
   end
   return function(name)
-    if project and name == mounts.PROJECT_FILE then
+    if project and name == tops.PROJECT_FILE then
       -- The game needs it, so no wildcard takes it.
       return names_project_file(options.exclude) and "omit"
         or names_project_file(options.copy) and "copy"
@@ -166,8 +167,7 @@ function ways.choose(plan, manager, options, source)
     if fate ~= "omit" and is_whole_game and IS_LIBRARY[name] then
       table.insert(plan.warnings, name .. ": is left out; LÖVE loads it only from beside the game")
     elseif fate ~= "omit" then
-      local spec = project and name == mounts.PROJECT_FILE and PROJECT_FILE
-        or types.find(known, name)
+      local spec = project and name == tops.PROJECT_FILE and PROJECT_FILE or types.find(known, name)
       local is_sheet = selection.is_sheet(types.syntax_of(spec, name))
       local is_kept = is_unsorted and not (is_sheet and options.group)
       local way = (fate == "copy" or is_kept) and copy

@@ -198,7 +198,7 @@ fn push_constructor(reading: &Reading<'_>, id: u32, table: Outline) -> bool {
     const NEVER: u8 = u8::MAX;
     let stack = reading.stack;
     let is_record = table.len == 0 && (LEAST_CONSTRUCTED..=NARROW).contains(&table.keyed);
-    let Some(uses) = reading.store.uses.0.get(id as usize).filter(|_| is_record) else {
+    let Some(uses) = reading.notes.uses.0.get(id as usize).filter(|_| is_record) else {
         return false;
     };
     if uses.get() != USES_BEFORE_CONSTRUCTOR {

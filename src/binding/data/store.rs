@@ -23,9 +23,21 @@ pub struct Store {
     /// The heap that blobs made from it may keep alive.
     lent: Cell<usize>,
     pub drops_nulls: Cell<bool>,
+}
+
+/// What reads have learnt of a store's shapes, to make later ones faster.
+#[derive(Default)]
+pub struct Notes {
     pub sizes: RecordSizes,
     pub uses: ShapeUses,
     pub forecast: Forecast,
+}
+
+/// Where [`Reading::shapes`] has them.
+const NOTES: usize = 0;
+
+impl Kind for Notes {
+    const MARK: u64 = 0x7265_735F_9B1D_E209;
 }
 
 impl Kind for Store {
@@ -37,12 +49,17 @@ impl Owner for Store {
 }
 
 impl Store {
-    /// Pushes an empty store, with the table for [`Reading::shapes`] attached.
+    /// Pushes an empty store.
     pub fn push<'s>(stack: Stack) -> &'s Self {
         let store = stack.push_owner();
+        Self::forget_shapes(stack);
+        store
+    }
+
+    /// Attaches a new table for [`Reading::shapes`] to the store at the top.
+    pub fn forget_shapes(stack: Stack) {
         stack.push_table(0, 0);
         stack.attach(-2);
-        store
     }
 
     pub fn expect<'s>(stack: Stack, slot: Slot) -> &'s Self {
@@ -144,6 +161,7 @@ pub struct Reading<'s> {
     pub reader: Reader<'s>,
     pub document: &'s Rc<Document>,
     pub store: &'s Store,
+    pub notes: &'s Notes,
     /// A table with the Lua values that have been made for each shape.
     pub shapes: Slot,
     /// What references are relative to: a file's record, or a function that resolves them.
@@ -159,7 +177,17 @@ impl<'s> Reading<'s> {
         let Opened { reader, document, store } = opened;
         stack.push_attached(slot);
         stack.expect_table(-1);
-        Self { stack, reader, document, store, shapes: stack.top(), origin, room: Cell::new(0) }
+        let shapes = stack.top();
+        if !stack.raw_find_at(shapes, NOTES) {
+            stack.push_marked(Notes::default, &[]);
+            // A finalizer may have made them meanwhile.
+            if !stack.raw_find_at(shapes, NOTES) {
+                stack.raw_put_at(shapes, NOTES, -1);
+            }
+        }
+        let notes = stack.expect_marked(-1);
+        stack.set_top(shapes);
+        Self { stack, reader, document, store, notes, shapes, origin, room: Cell::new(0) }
     }
 
     /// Reserves what one more level of tables may push, and returns the top.

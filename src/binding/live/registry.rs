@@ -132,7 +132,7 @@ impl<'s> Registry<'s> {
     #[inline]
     pub fn note_growth(self) {
         let Self { file, ledger, .. } = self;
-        if !ledger.is_untidy.get() && self.len() > FEW {
+        if !ledger.is_untidy.get() {
             tidy_later(file.stack, file.slot);
             ledger.is_untidy.set(true);
         }
@@ -221,17 +221,29 @@ impl<'s> Registry<'s> {
         stack.raw_clear_at(self.file.slot, REGISTRY);
     }
 
-    /// Compacts the registry if a few probes say that it is half empty. See [`Self::compact`].
-    pub fn tidy(self, spare: &mut Spare) {
+    /// Compacts the registry if a few probes say that it is half empty, and takes it from its file
+    /// if it is empty. Returns whether it did that. No read may be under way.
+    pub fn tidy(self, spare: &mut Spare) -> bool {
         const PROBES: u64 = 31;
         let len = u64::from(self.len());
         let probe = |number: u64| (number * 0x9E37_79B9 % len) as Id;
         let empty = (1..PROBES + 1).filter(|&number| len > 0 && !self.has_table(probe(number)));
-        if empty.count() as u64 * len / PROBES > u64::from(self.ledger.ancestors.get()) + len / 2 {
+        let ancestors = u64::from(self.ledger.ancestors.get());
+        if self.len() > FEW && empty.count() as u64 * len / PROBES > ancestors + len / 2 {
             self.compact(spare);
         }
         self.ledger.is_untidy.set(false);
-        self.note_growth();
+        if self.len() > FEW {
+            self.note_growth();
+        } else if !self.has_any() {
+            self.file.stack.raw_clear_at(self.file.slot, REGISTRY);
+            return true;
+        }
+        false
+    }
+
+    pub fn has_any(self) -> bool {
+        (0..self.len()).any(|id| self.has_table(id))
     }
 
     /// Forgets the places of tables that were collected. No read may be under way.

@@ -66,10 +66,10 @@ impl<'r, 's> Parent<'r, 's> {
         if self.early == 0 || self.levels == 0 || reading.make_room().is_err() {
             return false;
         }
-        let Ok((table, items)) = reading.reader.outline(at, &reading.store.sizes) else {
+        let Ok((table, items)) = reading.reader.outline(at, &reading.notes.sizes) else {
             return false;
         };
-        let outlook = is_narrow(table, &items).then(|| reading.store.forecast.take(table));
+        let outlook = is_narrow(table, &items).then(|| reading.notes.forecast.take(table));
         if outlook != Some(Outlook::Likely) {
             self.should_pause |= outlook == Some(Outlook::Undecided);
             return false;

@@ -116,8 +116,7 @@ fn is_open(stack: Stack) -> c_int {
 
 /// `is_held(proxy) -> boolean`: whether the collector has left any live table of its file.
 fn is_held(stack: Stack) -> c_int {
-    let is_held = |registry: Registry<'_>| (0..registry.len()).any(|id| registry.has_table(id));
-    stack.push_bool(Registry::find(enter(stack)).is_some_and(is_held));
+    stack.push_bool(Registry::find(enter(stack)).is_some_and(Registry::has_any));
     1
 }
 
@@ -125,6 +124,10 @@ fn is_held(stack: Stack) -> c_int {
 fn sample(stack: Stack) -> c_int {
     let file = enter(stack);
     let (handled, has_ended) = sampling::sample(file, stack.size(frame::ARGUMENT) as u32);
+    if has_ended && handled > 0 && Registry::find(file).is_some() {
+        // It may have let go of the last rows.
+        file::tidy_later(stack, file.slot);
+    }
     stack.push_size(handled as usize);
     stack.push_bool(has_ended);
     stack.push_bool(sampling::has_nodes(file));

@@ -91,7 +91,7 @@ pub fn warm(stack: Stack) -> c_int {
 fn fill(file: File<'_>, source: &Source<'_>, at: Slot) -> Result<Slot, Fault> {
     let (stack, calls) = (file.stack, file.state.calls.get());
     let outline = match source {
-        Source::Stored(own) => Some((own, own.reader.outline(stack.size(at), &own.store.sizes)?)),
+        Source::Stored(own) => Some((own, own.reader.outline(stack.size(at), &own.notes.sizes)?)),
         Source::Loaded(..) => None,
     };
     let has_len = outline.as_ref().is_some_and(|(_, (table, _))| table.len > 0);
@@ -103,7 +103,7 @@ fn fill(file: File<'_>, source: &Source<'_>, at: Slot) -> Result<Slot, Fault> {
         Some((reading, (table, items))) => (fill::is_narrow(table, &items)
             && Parent::new(reading, file, node, kids).push_metamethods(table, items).is_ok())
         .then(|| {
-            reading.store.forecast.note_read(table);
+            reading.notes.forecast.note_read(table);
             Flags::filled(file, 0, table.len + table.keyed)
         }),
         None => fill::push_loaded_cache(file, node, kids, at).map(|count| {

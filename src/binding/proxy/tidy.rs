@@ -2,10 +2,11 @@
 
 use std::ffi::c_int;
 
-use super::lazy;
 use super::node::{self, push_file, push_proxy_of};
 use super::object::{Link, is_node};
-use crate::binding::data::file::{RECORD, tidy_later};
+use super::{lazy, sampling};
+use crate::binding::data::file::{DATA, File, RECORD, tidy_later};
+use crate::binding::data::store::Store;
 use crate::binding::live::registry::{Registry, Spare};
 use crate::binding::raw::{Shared, Slot, Stack, State};
 
@@ -38,8 +39,8 @@ fn tidy_subject(stack: Stack, spare: &mut Spare) {
     if file.state.reads.get() > 0 {
         tidy_later(stack, SUBJECT);
     } else if !is_node {
-        if let Some(registry) = Registry::find(file) {
-            registry.tidy(spare);
+        if Registry::find(file).is_some_and(|registry| registry.tidy(spare)) {
+            put_to_rest(file);
         }
     } else if !Link::of(stack, push_proxy_of(stack, SUBJECT)).is_rows() {
         node::shrink_kids(stack, SUBJECT);
@@ -47,6 +48,21 @@ fn tidy_subject(stack: Stack, spare: &mut Spare) {
         stack.push_copy(KEEPS_ROWS);
         stack.raw_get_at(file.slot, RECORD);
         stack.call(1, 1);
-        if stack.truth(-1) { tidy_later(stack, SUBJECT) } else { lazy::let_rows_go(stack, SUBJECT) }
+        if stack.truth(-1) {
+            tidy_later(stack, SUBJECT);
+        } else {
+            lazy::let_rows_go(stack, SUBJECT);
+            tidy_later(stack, file.slot);
+        }
+    }
+}
+
+/// Drops what only makes reads faster, once a file's last live table has gone. A server's every
+/// state has many such files.
+fn put_to_rest(file: File<'_>) {
+    let stack = file.stack;
+    let is_store = stack.raw_find_at(file.slot, DATA) && stack.owner::<Store>(-1).is_some();
+    if sampling::retire_last(file) && is_store {
+        Store::forget_shapes(stack);
     }
 }

@@ -38,6 +38,7 @@ const FUNCTIONS: Functions<'_> = &[
     (c"is_in_finalizer", c_function!(hooks::is_in_finalizer)),
     (c"list_keys", c_function!(list_keys)),
     (c"set_environment", c_function!(set_environment)),
+    (c"source_of", c_function!(source_of)),
     (c"now", c_function!(now)),
 ];
 
@@ -114,8 +115,10 @@ fn list_keys(stack: Stack) -> c_int {
     1
 }
 
-/// `set_environment(function, table)`: gives a chunk other globals. Any other function is left.
+/// `set_environment(function, table [, is_chunk])`: gives a chunk other globals. Any other
+/// function is left. LuaJIT cannot tell a stripped chunk from one.
 fn set_environment(stack: Stack) -> c_int {
+    let is_chunk = stack.truth(3);
     stack.set_top(2);
     stack.expect_table(2);
     if stack.kind(1) != ffi::LUA_TFUNCTION {
@@ -126,7 +129,7 @@ fn set_environment(stack: Stack) -> c_int {
     unsafe {
         let mut info: ffi::lua_Debug = std::mem::zeroed();
         ffi::lua_getinfo(stack.state(), c">S".as_ptr(), &mut info);
-        if CStr::from_ptr(info.what) == c"main" {
+        if is_chunk || CStr::from_ptr(info.what) == c"main" {
             #[cfg(lua = "5.1")]
             ffi::lua_setfenv(stack.state(), 1);
             #[cfg(not(lua = "5.1"))]
@@ -134,6 +137,22 @@ fn set_environment(stack: Stack) -> c_int {
         }
     }
     0
+}
+
+/// `source_of(function) -> the name of its chunk`, even in a host without the debug library.
+fn source_of(stack: Stack) -> c_int {
+    stack.set_top(1);
+    if stack.kind(1) != ffi::LUA_TFUNCTION {
+        return 0;
+    }
+    stack.push_copy(1);
+    // SAFETY: as in `set_environment`. The function in slot 1 keeps its name alive.
+    unsafe {
+        let mut info: ffi::lua_Debug = std::mem::zeroed();
+        ffi::lua_getinfo(stack.state(), c">S".as_ptr(), &mut info);
+        stack.push_string(CStr::from_ptr(info.source).to_bytes());
+    }
+    1
 }
 
 /// `now() -> seconds`, on a monotonic clock.

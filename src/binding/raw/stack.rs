@@ -96,11 +96,9 @@ api! {
     fn set_metatable(lua, slot: Slot) { ffi::lua_setmetatable(lua, slot); }
 
     fn call(lua, arguments: c_int, results: c_int) { ffi::lua_call(lua, arguments, results) }
-    /// Pushes a compiled chunk, or raises.
-    fn load(lua, source: &str, name: &CStr) {
-        if ffi::luaL_loadbuffer(lua, source.as_ptr().cast(), source.len(), name.as_ptr()) != 0 {
-            ffi::lua_error(lua);
-        }
+    /// Pushes a compiled chunk, or else an error.
+    fn load(lua, code: &[u8], name: &CStr) -> bool {
+        ffi::luaL_loadbuffer(lua, code.as_ptr().cast(), code.len(), name.as_ptr()) == 0
     }
     fn raise_top(lua) -> ! { ffi::lua_error(lua) }
     fn protected_call(lua, arguments: c_int) -> bool {

@@ -122,7 +122,10 @@ fn from_base64(text: &str, compression: &str, most: usize) -> Result<Vec<u32>, S
         "gzip" => unpack(&mut GzDecoder::new(&packed[..]))?,
         "zstd" => unpack(&mut StreamingDecoder::new(&packed[..]).map_err(|it| damaged(&it))?)?,
         _ => {
-            return Err(format!("the compression {} is not zlib, gzip or zstd", quote(compression)));
+            return Err(format!(
+                "the compression {} is not zlib, gzip or zstd",
+                quote(compression)
+            ));
         }
     };
     match bytes.as_chunks() {

@@ -2,13 +2,13 @@ local core = require "resource.native"
 local data = require "resource.tools.data"
 local errors = require "resource.errors"
 local files = require "resource.files"
-local loading = require "resource.loading"
-local mounts = require "resource.mounts"
 local output = require "resource.cli.output"
 local places = require "resource.tools.places"
 local proxies = require "resource.proxies"
 local selection = require "resource.tools.selection"
 local subject = require "resource.cli.subject"
+local tops = require "resource.tops"
+local unloading = require "resource.unloading"
 local usage = require "resource.cli.usage"
 
 ---Prints a line for each difference, and returns whether there was any.
@@ -48,8 +48,8 @@ end
 local function compare_files(old, new, name)
   local old_root, new_root = files.proxy(old, "diff", name), files.proxy(new, "diff", name)
   local is_ok, result = pcall(compare, old_root, new_root, name)
-  loading.ask_to_unload(old, { core.file_of(old_root) })
-  loading.ask_to_unload(new, { core.file_of(new_root) })
+  unloading.ask(old, { core.file_of(old_root) })
+  unloading.ask(new, { core.file_of(new_root) })
   if is_ok then
     return result
   end
@@ -69,7 +69,7 @@ local function compare_containers(manager, containers)
   local sides, names, has = {}, {}, { {}, {} }
   for side, mounted in ipairs(containers) do
     sides[side] = data.manager(manager, places.on_top(manager, mounted))
-    for _, name in ipairs(errors.check(mounts.new_io({ mounted }):list(manager.host, ""))) do
+    for _, name in ipairs(errors.check(tops.new_io({ mounted }):list(manager.host, ""))) do
       if not selection.is_hidden(name) then
         names[#names + 1] = not has[1][name] and name or nil
         has[side][name] = true

@@ -1,11 +1,11 @@
 local errors = require "resource.errors"
 local globs = require "resource.globs"
 local make_draft = require "resource.tools.draft"
-local mounts = require "resource.mounts"
 local names = require "resource.tools.names"
 local output = require "resource.cli.output"
 local places = require "resource.tools.places"
 local selection = require "resource.tools.selection"
+local tops = require "resource.tops"
 
 ---@param os_path string
 ---@param text string
@@ -42,7 +42,7 @@ It never replaces a file.
       errors.raise("%s: is no folder", folder)
     end
     local mounted = places.require_container(manager, folder)
-    local target = places.shorten(places.join(place.path, mounts.PROJECT_FILE))
+    local target = places.shorten(places.join(place.path, tops.PROJECT_FILE))
     if places.resolve(target).kind ~= "absent" then
       errors.raise("%s: exists already; edit it, or remove it to start afresh", target)
     end

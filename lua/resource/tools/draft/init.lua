@@ -3,11 +3,11 @@
 local code = require "resource.tools.draft.code"
 local core = require "resource.native"
 local errors = require "resource.errors"
-local mounts = require "resource.mounts"
 local names = require "resource.tools.names"
 local registry = require "resource.registry"
 local sheets = require "resource.tools.draft.sheets"
 local sniff = require "resource.tools.draft.sniff"
+local tops = require "resource.tops"
 local types = require "resource.types"
 local write_toml = require "resource.tools.draft.toml"
 
@@ -38,7 +38,7 @@ end
 ---@param mounted resource.Mounted
 ---@return resource.Prober
 local function new_prober(manager, mounted)
-  local io = mounts.new_io({ mounted })
+  local io = tops.new_io({ mounted })
   return function(name, spec)
     spec.in_project = spec.in_project ~= false
     local options = types.options(manager, { options = errors.check(registry.read_options(spec)) })
