@@ -57,29 +57,45 @@ fn print_link_flags() {
     }
 }
 
-/// Writes `lua_modules.rs`: the name, the chunk name and the source of each module.
+/// Writes the two files that `src/binding/embedded.rs` includes.
 fn write_lua_modules() -> io::Result<()> {
     println!("cargo::rerun-if-changed=lua");
     let mut modules = Vec::new();
     if Path::new("lua/resource").is_dir() {
         find_modules("lua/resource", "resource", &mut modules)?;
     }
-    if has_feature("SMALL") {
+    if cfg!(feature = "small") {
         let is_tool = |path: &str| TOOLS.iter().any(|folder| path.starts_with(folder));
         modules.retain(|(_, path)| !is_tool(path));
     }
     modules.sort();
 
-    let mut code = String::from("&[\n");
+    let (mut list, mut sources) = (String::from("&[\n"), String::new());
     for (name, path) in modules {
-        let source =
-            format!("include_str!(concat!(env!(\"CARGO_MANIFEST_DIR\"), \"/\", {path:?}))");
-        let chunk = path.replacen("lua/resource", "@[resource]", 1);
-        writeln!(code, "    ({name:?}, c{chunk:?}, {source}),").map_err(io::Error::other)?;
+        let (start, source) = (sources.len(), fs::read_to_string(&path)?);
+        sources += &if cfg!(feature = "small") { without_comments(source) } else { source };
+        let (chunk, end) = (path.replacen("lua/resource", "@[resource]", 1), sources.len());
+        writeln!(list, "    ({name:?}, c{chunk:?}, {start}..{end}),").map_err(io::Error::other)?;
     }
-    code.push_str("]\n");
+    list.push_str("]\n");
+    fs::write(out_path("lua_modules.rs"), list)?;
 
-    fs::write(out_path("lua_modules.rs"), code)
+    let bytes = sources.as_bytes();
+    #[cfg(feature = "small")]
+    let bytes = flate2::bufread::DeflateEncoder::new(bytes, flate2::Compression::best());
+    io::copy(&mut { bytes }, &mut fs::File::create(out_path("lua_sources"))?).map(drop)
+}
+
+/// Blanks the lines that are comments, so that errors keep their line numbers. A file with a string
+/// or a comment of several lines is left as it is.
+fn without_comments(source: String) -> String {
+    let goes_on = |line: &str| line.rfind("[[") > line.rfind("]]") || line.contains("[=");
+    if source.lines().any(goes_on) {
+        return source;
+    }
+    let is_comment = |line: &str| line.starts_with("--") && !line.starts_with("--[");
+    let lines = source.lines().map(str::trim_start);
+    lines.flat_map(|line| [if is_comment(line) { "" } else { line }, "\n"]).collect()
 }
 
 /// Adds the module name and path of every Lua file below `folder`, which holds `package`.

@@ -1,15 +1,12 @@
-//! The library's Lua modules: its own copy of their source, and the bytecode that the states of a
-//! process share, so that each is compiled once.
+//! Compiles the library's Lua modules once for a process: its states share the bytecode.
 #![allow(unsafe_code, reason = "only that of `c_function!`")]
 
-use std::ffi::{CStr, c_int};
+use std::ffi::c_int;
 
 use once_cell::race::OnceBox;
 
+use super::embedded;
 use super::raw::{Functions, Stack, c_function};
-
-/// The files of `lua/resource/`, by module name, so that the library alone is a whole install.
-const MODULES: &[(&str, &CStr, &str)] = include!(concat!(env!("OUT_DIR"), "/lua_modules.rs"));
 
 struct Compiled {
     /// Where its source was found. Another state may have another copy of the library's files.
@@ -18,7 +15,7 @@ struct Compiled {
 }
 
 /// Takes no lock, which a forked child could find held.
-static COMPILED: [OnceBox<Compiled>; MODULES.len()] = [const { OnceBox::new() }; MODULES.len()];
+static COMPILED: [OnceBox<Compiled>; embedded::COUNT] = [const { OnceBox::new() }; embedded::COUNT];
 
 pub const FUNCTIONS: Functions<'_> = &[
     (c"chunk", c_function!(chunk)),
@@ -28,13 +25,12 @@ pub const FUNCTIONS: Functions<'_> = &[
 
 /// Of the module whose name is the first argument.
 fn position(stack: Stack) -> Option<usize> {
-    let wanted = stack.string(1)?;
-    MODULES.binary_search_by(|module| module.0.as_bytes().cmp(wanted)).ok()
+    embedded::find(stack.string(1)?)
 }
 
 /// `chunk(name) -> function`: compiles the library's own copy of a module.
 pub fn chunk(stack: Stack) -> c_int {
-    let Some((_, file, source)) = position(stack).map(|position| MODULES[position]) else {
+    let Some((file, source)) = position(stack).map(embedded::source) else {
         stack.raise(if cfg!(feature = "small") {
             "resource: this is the small build, which leaves out pack, check and the command"
         } else {

@@ -80,6 +80,9 @@ fn open_mount(
 }
 
 fn encoding_of_names(label: &BString) -> Result<&'static Encoding, String> {
+    if cfg!(feature = "small") {
+        return Err("the small build reads only UTF-8 names, so it takes no encoding".into());
+    }
     Encoding::for_label(label).filter(|it| it.is_ascii_compatible()).ok_or_else(|| {
         let label = path::printable(label);
         format!("\"{label}\" is no encoding of names, as \"gbk\", \"shift_jis\" and \"ibm866\" are")

@@ -4,6 +4,7 @@ mod answer;
 mod chunks;
 mod convert;
 mod data;
+mod embedded;
 mod entry;
 mod host;
 mod host_check;
@@ -35,8 +36,8 @@ fn core(lua: &Lua) -> mlua::Result<Table> {
     io::add_functions(lua, &core)?;
     pack::add_functions(lua, &core)?;
     project::add_functions(lua, &core)?;
-    system::add_functions(lua, &core)?;
     if cfg!(not(feature = "small")) {
+        system::add_functions(lua, &core)?;
         inspect::add_functions(lua, &core)?;
     }
     let functions = [data::FUNCTIONS, live::FUNCTIONS, proxy::FUNCTIONS, chunks::FUNCTIONS];

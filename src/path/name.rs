@@ -83,7 +83,12 @@ fn walk(mut normal: String, name: &str) -> Result<String, String> {
     Ok(normal)
 }
 
-/// With each letter and its accents as one character, as a keyboard gives them.
+/// With each letter and its accents as one character, as a keyboard gives them. The small build has
+/// no room for Unicode's tables.
 pub fn composed(name: &str) -> Cow<'_, str> {
-    if is_nfc(name) { name.into() } else { name.nfc().collect::<String>().into() }
+    if cfg!(feature = "small") || is_nfc(name) {
+        name.into()
+    } else {
+        name.nfc().collect::<String>().into()
+    }
 }

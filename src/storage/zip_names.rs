@@ -74,6 +74,7 @@ fn decode<'a>(
 ) -> Option<Cow<'a, str>> {
     let bytes = entry.name_raw();
     let given = encoding.filter(|_| entry.flags().as_u16() & SAYS_UTF8 == 0);
+    let given = given.filter(|_| cfg!(not(feature = "small")));
     let text = given.and_then(|it| it.decode_without_bom_handling_and_without_replacement(bytes));
     // Many tools write UTF-8 without saying so.
     text.or_else(|| str::from_utf8(bytes).ok().map(Cow::Borrowed))

@@ -64,7 +64,7 @@ impl Entry {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(feature = "small"), inline(always))]
     pub fn push_key(self, reading: &Reading<'_>) {
         let stack = reading.stack;
         match self {
@@ -97,7 +97,7 @@ pub trait Values<'s> {
 }
 
 /// Pushes the table above `top`, for which the caller has made room.
-#[inline(always)]
+#[cfg_attr(not(feature = "small"), inline(always))]
 pub fn push_table<'s>(
     reading: &Reading<'s>,
     top: Slot,
@@ -144,7 +144,7 @@ pub fn push_table<'s>(
     Ok(())
 }
 
-#[inline(always)]
+#[cfg_attr(not(feature = "small"), inline(always))]
 fn add_wide<'s>(
     reading: &Reading<'s>,
     id: u32,
@@ -193,7 +193,7 @@ fn make_key_list<'s>(
 }
 
 /// Pushes the function that makes tables of this one's shape, if there is one.
-#[inline(always)]
+#[cfg_attr(not(feature = "small"), inline(always))]
 fn push_constructor(reading: &Reading<'_>, id: u32, table: Outline) -> bool {
     const NEVER: u8 = u8::MAX;
     let stack = reading.stack;

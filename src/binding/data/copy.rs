@@ -151,7 +151,7 @@ impl<T: Tracker> Copier<'_, '_, T> {
         result
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(feature = "small"), inline(always))]
     fn push_string(&mut self, text: &[u8]) -> Result<(), Fault> {
         self.spend(text.len() as u64 / 16)?;
         self.reading.stack.push_string(text);
@@ -170,7 +170,7 @@ impl<T: Tracker> Copier<'_, '_, T> {
 }
 
 impl<'s, T: Tracker> Values<'s> for Copier<'_, 's, T> {
-    #[inline(always)]
+    #[cfg_attr(not(feature = "small"), inline(always))]
     fn push(&mut self, item: Item<'s>, entry: Entry) -> Result<(), Fault> {
         let reading = self.reading;
         match item {
@@ -200,7 +200,7 @@ impl<'s, T: Tracker> Values<'s> for Copier<'_, 's, T> {
         self.has_links
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(feature = "small"), inline(always))]
     fn weigh_key(&mut self, key: Item<'s>) -> Result<(), Fault> {
         self.spend(self.reading.reader.leaf_weight(key)?)
     }

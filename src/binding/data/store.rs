@@ -210,7 +210,7 @@ impl<'s> Reading<'s> {
     }
 
     /// Pushes any item but a table. A reference is marked as one in `holder`.
-    #[inline(always)]
+    #[cfg_attr(not(feature = "small"), inline(always))]
     pub fn push_leaf(&self, item: Item<'s>, holder: Option<Slot>) -> Result<(), Fault> {
         let stack = self.stack;
         match item {

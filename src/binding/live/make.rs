@@ -45,7 +45,7 @@ impl<'s> Maker<'s> {
     }
 
     /// Goes to the place at `key` below the current one, which it returns.
-    #[inline(always)]
+    #[cfg_attr(not(feature = "small"), inline(always))]
     pub fn descend(&mut self, key: Key<'_>) -> Result<Position, Fault> {
         let outer = self.position;
         let mut places = self.registry.ledger.places.borrow_mut();
@@ -59,7 +59,7 @@ impl<'s> Maker<'s> {
     }
 
     /// As [`Self::descend`], for a key on the stack.
-    #[inline(always)]
+    #[cfg_attr(not(feature = "small"), inline(always))]
     pub fn descend_by(&mut self, key: Slot) -> Result<Position, Fault> {
         self.descend(self.stack().key(key).ok_or(Error::Unreadable("no path has such a key"))?)
     }
@@ -134,7 +134,7 @@ impl<'s> Maker<'s> {
 impl Tracker for Maker<'_> {
     type Outer = Position;
 
-    #[inline(always)]
+    #[cfg_attr(not(feature = "small"), inline(always))]
     fn enter(&mut self, reading: &Reading<'_>, entry: Entry) -> Result<Option<Position>, Fault> {
         let outer = match entry {
             Entry::Listed(_, position) => self.descend(Key::Int(position as i64))?,

@@ -33,7 +33,10 @@ pub fn add_functions(lua: &Lua, core: &Table) -> mlua::Result<()> {
         Err(Mistake { cause, trail }) => (mlua::Nil, cause, trail).into_lua_multi(lua),
     };
     core.set("read_options", lua.create_function(read_options)?)?;
-    survey::add_functions(lua, core)
+    if cfg!(not(feature = "small")) {
+        survey::add_functions(lua, core)?;
+    }
+    Ok(())
 }
 
 /// `read_options(spec) -> options`, or `nil`, the cause, and the keys down to the mistake.

@@ -12,6 +12,14 @@ const RULE_KEYS: [&str; 10] =
 const RULE_TYPES: [&str; 5] = ["string", "integer", "float", "boolean", "file"];
 
 pub fn sheet_options(spec: &Given) -> Checked<SheetOptions> {
+    // That build reads no sheet, and these two concern JSON too.
+    if cfg!(feature = "small") {
+        return Ok(SheetOptions {
+            encoding: spec.field("encoding", Given::string)?,
+            in_project: spec.field("in_project", Given::boolean)?.unwrap_or(false),
+            ..SheetOptions::default()
+        });
+    }
     let OneSheet { header, skip, types, columns, key, decimal } = one_sheet(spec)?;
     let own_sheet = |own: &Given| own.refuse_other_keys(&SHEET_KEYS).and_then(|()| one_sheet(own));
     let options = SheetOptions {

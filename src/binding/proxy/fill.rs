@@ -59,7 +59,7 @@ impl<'r, 's> Parent<'r, 's> {
 
     /// Pushes a child that is warm already, perhaps above other values, if that is likely to pay.
     /// Whatever goes wrong is left for the read that meets it.
-    #[inline(always)]
+    #[cfg_attr(not(feature = "small"), inline(always))]
     fn push_early(&mut self, at: usize, key: Slot) -> bool {
         let Self { reading, file, .. } = *self;
         let stack = reading.stack;
@@ -91,7 +91,7 @@ impl<'r, 's> Parent<'r, 's> {
     }
 
     /// Pushes the cache, `__len` and `__pairs`.
-    #[inline(always)]
+    #[cfg_attr(not(feature = "small"), inline(always))]
     pub fn push_metamethods(
         &mut self,
         table: Outline,
@@ -109,7 +109,7 @@ impl<'r, 's> Parent<'r, 's> {
 }
 
 impl<'s> Values<'s> for Parent<'_, 's> {
-    #[inline(always)]
+    #[cfg_attr(not(feature = "small"), inline(always))]
     fn push(&mut self, item: Item<'s>, entry: Entry) -> Result<(), Fault> {
         let stack = self.reading.stack;
         match item {

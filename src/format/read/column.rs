@@ -25,7 +25,7 @@ pub struct Column {
 }
 
 impl Column {
-    #[inline(always)]
+    #[cfg_attr(not(feature = "small"), inline(always))]
     pub(super) fn read(
         cursor: &mut Cursor<'_, '_>,
         owner: usize,
@@ -56,7 +56,7 @@ impl Column {
     }
 
     /// The items from `position` on, which counts from 0.
-    #[inline(always)]
+    #[cfg_attr(not(feature = "small"), inline(always))]
     pub fn items<'r, 'a>(
         &self,
         reader: &'r Reader<'a>,
@@ -163,7 +163,7 @@ impl<'a> Items<'_, 'a> {
     }
 
     /// The next item. Reading past the last is an error.
-    #[inline(always)]
+    #[cfg_attr(not(feature = "small"), inline(always))]
     pub fn read(&mut self) -> Result<Item<'a>, Error> {
         let position = self.position;
         if position >= self.column.count {

@@ -81,7 +81,7 @@ impl<'r, 'a> Cursor<'r, 'a> {
     }
 
     /// The next 8 bytes, of which only the first `len` count.
-    #[inline(always)]
+    #[cfg_attr(not(feature = "small"), inline(always))]
     fn peek(&mut self, len: usize) -> Result<u64, Error> {
         if let Some(word) = self.checked.get(self.at..).and_then(<[u8]>::first_chunk) {
             return Ok(u64::from_le_bytes(*word));
@@ -120,7 +120,7 @@ impl<'r, 'a> Cursor<'r, 'a> {
         Ok(taken)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(feature = "small"), inline(always))]
     pub fn varint(&mut self) -> Result<u64, Error> {
         let first = self.byte()?;
         if first < 0x80 {
@@ -139,14 +139,14 @@ impl<'r, 'a> Cursor<'r, 'a> {
         Err(self.malformed())
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(feature = "small"), inline(always))]
     pub fn string(&mut self) -> Result<&'a [u8], Error> {
         let len = size(self.varint()?);
         self.take(len)
     }
 
     /// Steps over a width and `count` fields of that width, without touching them.
-    #[inline(always)]
+    #[cfg_attr(not(feature = "small"), inline(always))]
     pub fn bits(&mut self, count: usize) -> Result<Bits, Error> {
         let width = self.byte()?;
         let bits = Bits { at: self.at, width };
@@ -159,7 +159,7 @@ impl<'r, 'a> Cursor<'r, 'a> {
     }
 
     /// Field `position` of `bits`. Positions must not go down from one call to the next.
-    #[inline(always)]
+    #[cfg_attr(not(feature = "small"), inline(always))]
     pub fn field(&mut self, bits: Bits, position: usize) -> Result<u64, Error> {
         let bit = (position as u64).wrapping_mul(bits.width.into());
         let skipped = (bit % 8) as usize;
@@ -175,7 +175,7 @@ impl<'r, 'a> Cursor<'r, 'a> {
     }
 
     /// The next tagged value of the table at `owner`.
-    #[inline(always)]
+    #[cfg_attr(not(feature = "small"), inline(always))]
     pub fn value(&mut self, owner: usize) -> Result<Item<'a>, Error> {
         let tag = self.byte()?;
         let width = (tag & 7) + 1;

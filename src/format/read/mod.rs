@@ -113,7 +113,7 @@ impl<'a> Reader<'a> {
     }
 
     /// A string of either kind.
-    #[inline(always)]
+    #[cfg_attr(not(feature = "small"), inline(always))]
     pub fn string(&self, item: Item<'a>) -> Result<Option<&'a [u8]>, Error> {
         match item {
             Item::Str(text) => Ok(Some(text)),
@@ -123,7 +123,7 @@ impl<'a> Reader<'a> {
     }
 
     /// An item of the key column of `shape`, as a key.
-    #[inline(always)]
+    #[cfg_attr(not(feature = "small"), inline(always))]
     pub fn key(&self, shape: &Shape, item: Item<'a>) -> Result<Key<'a>, Error> {
         let key = match item {
             Item::Int(int) => Some(Key::Int(int)),
@@ -145,7 +145,7 @@ impl<'a> Reader<'a> {
     }
 
     /// A cursor on record `index` of the `count` whose directory entries start at `first`.
-    #[inline(always)]
+    #[cfg_attr(not(feature = "small"), inline(always))]
     fn record(&self, first: u64, count: u32, index: u32) -> Result<Cursor<'_, 'a>, Error> {
         if index >= count {
             return Err(Error::Malformed { at: HEADER_LEN });

@@ -40,7 +40,7 @@ impl Outline {
 
 impl<'a> Reader<'a> {
     /// The table at `at`, and its values. `sizes` must serve this file alone.
-    #[inline(always)]
+    #[cfg_attr(not(feature = "small"), inline(always))]
     pub fn outline(
         &self,
         at: usize,

@@ -55,7 +55,7 @@ pub struct Keys<'r, 'a> {
 
 impl<'a> Keys<'_, 'a> {
     /// The next key, which must exist.
-    #[inline(always)]
+    #[cfg_attr(not(feature = "small"), inline(always))]
     pub fn read(&mut self) -> Result<Key<'a>, Error> {
         self.position += 1;
         match &mut self.shaped {
@@ -68,7 +68,7 @@ impl<'a> Keys<'_, 'a> {
 }
 
 impl<'a> Reader<'a> {
-    #[inline(always)]
+    #[cfg_attr(not(feature = "small"), inline(always))]
     pub fn table(&self, at: usize) -> Result<StoredTable, Error> {
         let mut cursor = self.cursor(at);
         let head = cursor.varint()?;
@@ -82,7 +82,7 @@ impl<'a> Reader<'a> {
         Ok(StoredTable { len, shape, values })
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(feature = "small"), inline(always))]
     pub fn shape(&self, id: u32) -> Result<Shape, Error> {
         let fields = &self.header.0;
         let first = u64::from(fields.strings) + u64::from(fields.links);

@@ -56,7 +56,7 @@ impl Measure<'_, '_> {
 
 impl<'a> Reader<'a> {
     /// What an item that is no table weighs beside its entry.
-    #[inline(always)]
+    #[cfg_attr(not(feature = "small"), inline(always))]
     pub fn leaf_weight(&self, item: Item<'a>) -> Result<u64, Error> {
         Ok(match item {
             Item::Blob(_) => BLOB_WEIGHT,

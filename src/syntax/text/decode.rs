@@ -1,6 +1,7 @@
 //! Bytes to text, for every syntax. Nothing is ever replaced: a bad byte is an error.
 
 use std::borrow::Cow;
+use std::str::Utf8Error;
 
 use encoding_rs::{DecoderResult, Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
@@ -40,7 +41,12 @@ pub fn decode<'a>(
         None => (UTF_8, 0),
     };
     let bytes = &bytes[mark..];
-    let text = encoding.decode_without_bom_handling_and_without_replacement(bytes);
+    // The other decoders and their tables would be an eighth of the small build.
+    let text = match (cfg!(feature = "small"), encoding == UTF_8) {
+        (true, false) => return refuse("the small build reads only UTF-8: convert it with pack"),
+        (true, true) => Some(str::from_utf8(bytes).map_err(|error| not_utf8(bytes, error))?.into()),
+        (false, _) => encoding.decode_without_bom_handling_and_without_replacement(bytes),
+    };
     // A tool that added a mark to a file that had one leaves two.
     Ok(match text.ok_or_else(|| malformed(encoding, bytes))? {
         Cow::Borrowed(text) => text.trim_start_matches('\u{FEFF}').into(),
@@ -67,6 +73,11 @@ pub fn decode_lua<'a>(
         ..SheetOptions::default()
     };
     Ok(decode(bytes, Syntax::Lua, &options, findings)?.into_owned().into_bytes().into())
+}
+
+fn not_utf8(bytes: &[u8], error: Utf8Error) -> SyntaxError {
+    let at = error.valid_up_to();
+    error_at(bytes, at, format!("byte 0x{:02X} is not UTF-8; save the file as UTF-8", bytes[at]))
 }
 
 fn malformed(encoding: &'static Encoding, bytes: &[u8]) -> SyntaxError {
