@@ -4,6 +4,8 @@ mod answer;
 mod chunks;
 mod convert;
 mod data;
+#[cfg(feature = "edit")]
+mod edit;
 mod embedded;
 mod entry;
 mod host;
@@ -36,6 +38,8 @@ fn core(lua: &Lua) -> mlua::Result<Table> {
     io::add_functions(lua, &core)?;
     pack::add_functions(lua, &core)?;
     project::add_functions(lua, &core)?;
+    #[cfg(feature = "edit")]
+    edit::add_functions(lua, &core)?;
     if cfg!(not(feature = "small")) {
         system::add_functions(lua, &core)?;
         inspect::add_functions(lua, &core)?;

@@ -2,7 +2,7 @@
 
 use crate::storage::{Host, Mounts, Witness};
 
-/// The file and its `$blob` files, as far as the load came.
+/// The file and those that it takes in (`$blob` files, tilesets, templates), as far as the load came.
 #[derive(Debug, Default)]
 pub struct Origin {
     /// The file itself first.

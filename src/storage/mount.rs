@@ -150,6 +150,19 @@ impl Mount {
         Some(join(&self.root, rest))
     }
 
+    pub(super) fn writable_path(&self, own_name: &str) -> Result<PathBuf, String> {
+        let Source::Directory(directory) = &self.source else {
+            return Err("it is in a zip or a snapshot, not in a folder".to_owned());
+        };
+        let path = directory.resolve(own_name).map_err(|error| error.to_string())?;
+        // A rename would replace it all the same, behind the back of a version control system.
+        match std::fs::metadata(&path).map_err(|error| error.to_string())?.permissions().readonly()
+        {
+            true => Err("it is read-only".to_owned()),
+            false => Ok(path),
+        }
+    }
+
     pub(super) fn holds(&self, own_name: &str, host: &dyn Host, polling: bool) -> bool {
         match &self.source {
             Source::Directory(directory) => directory.holds(own_name),

@@ -149,6 +149,15 @@ impl Located {
         Some((size, Witness { name: self.name.clone(), found, is_empty: false, fingerprint: None }))
     }
 
+    /// Where the file can be saved so that its mount then has the new bytes.
+    pub fn writable_path(&self) -> Result<std::path::PathBuf, String> {
+        match &self.place {
+            Place::Nowhere { cause } => Err(cause.clone()),
+            Place::Unread { mount, own_name } => mount.writable_path(own_name),
+            Place::ReadByHost { .. } => Err("it is in a table mount, not in a folder".to_owned()),
+        }
+    }
+
     /// The bytes that the host has already handed over.
     pub fn held_bytes(&self) -> usize {
         match &self.place {

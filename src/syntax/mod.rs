@@ -3,6 +3,8 @@
 #[cfg(feature = "aseprite")]
 mod aseprite;
 mod assembly;
+#[cfg(feature = "edit")]
+mod edit;
 mod error;
 #[cfg(feature = "image")]
 mod image;
@@ -27,6 +29,8 @@ mod write;
 mod yaml;
 
 pub use assembly::{Assembly, Part};
+#[cfg(feature = "edit")]
+pub use edit::edit;
 pub use error::{Place, SyntaxError};
 pub use lua::parse_module as parse_lua_module;
 pub use marker::{MARKERS_HINT, Markers};

@@ -10,12 +10,10 @@ use aseprite_loader::binary::blend_mode::BlendMode;
 use aseprite_loader::binary::chunks::cel::{CelChunk, CelContent};
 use aseprite_loader::binary::chunks::layer::{LayerChunk, LayerType};
 use aseprite_loader::binary::color_depth::ColorDepth;
-use aseprite_loader::binary::file::File;
-use aseprite_loader::binary::header::Header;
 use aseprite_loader::binary::image::Image;
-use aseprite_loader::loader::{self, AsepriteFile, FrameCel, LayerSelection};
 use flate2::read::ZlibDecoder;
 
+use super::blend::{blend, times};
 use super::sprite::{Frame, Sprite};
 use crate::format::limits::MAX_DEPTH;
 use crate::syntax::limits::{MAX_DRAWN_PIXELS, MAX_IMAGE_PIXELS};
@@ -81,7 +79,7 @@ impl<'a> Painter<'a> {
         }
         let size = (header.width, header.height);
         self.spend(range.len() as u64)?;
-        let mut pixels = blank(self.spend(area(size))?)?;
+        let mut canvas = Picture { size, pixels: blank(self.spend(area(size))?)? };
         for (index, inner) in self.drawing_order(frame, range) {
             let layer = &layers[index];
             let has_style = header.flags & LAYERS_HAVE_OPACITY != 0 && !has(layer, BACKGROUND);
@@ -91,13 +89,16 @@ impl<'a> Painter<'a> {
             let (picture, origin, opacity) = match frame.cels.get(&index) {
                 Some(cel) if layer.layer_type != LayerType::Group => {
                     let picture = self.cel(frame, layer, cel).map_err(in_layer)?;
-                    (picture, (cel.x, cel.y), multiply(opacity, cel.opacity))
+                    (picture, (cel.x, cel.y), times(opacity.into(), cel.opacity.into()) as u8)
                 }
                 _ => (self.group(frame, inner, depth + 1)?, (0, 0), opacity),
             };
-            blend(&mut pixels, *header, &picture, origin, mode, opacity).map_err(in_layer)?;
+            if let BlendMode::Unknown(number) = mode {
+                return Err(in_layer(format!("the blend mode {number} is unknown")));
+            }
+            draw(&mut canvas, &picture, origin, mode, opacity);
         }
-        Ok(Picture { size, pixels })
+        Ok(canvas)
     }
 
     /// The layers that have a cel to show and the groups that are blended whole, each with the
@@ -239,10 +240,6 @@ fn area((width, height): (u16, u16)) -> u64 {
     u64::from(width) * u64::from(height)
 }
 
-fn multiply(a: u8, b: u8) -> u8 {
-    ((u32::from(a) * u32::from(b) + 127) / 255) as u8
-}
-
 fn unpack(packed: &[u8], len: usize) -> Result<Vec<u8>, String> {
     let mut bytes = Vec::new();
     let read = ZlibDecoder::new(packed).take(len as u64 + 1).read_to_end(&mut bytes);
@@ -252,29 +249,18 @@ fn unpack(packed: &[u8], len: usize) -> Result<Vec<u8>, String> {
     }
 }
 
-/// The crate blends only the cels of a file, so it is given a file with just this one.
-fn blend(
-    target: &mut [u8],
-    header: Header,
-    picture: &Picture,
-    origin: (i16, i16),
-    blend_mode: BlendMode,
-    opacity: u8,
-) -> Result<(), String> {
-    if let BlendMode::Unknown(number) = blend_mode {
-        return Err(format!("the blend mode {number} is unknown"));
-    }
-    let Picture { size: size @ (width, height), pixels: ref data } = *picture;
-    let header = Header { color_depth: ColorDepth::Rgba, ..header };
-    let (palette, layers, frames, tags, slices, name) = Default::default();
-    let layer_type = LayerType::Normal;
-    let cels = vec![FrameCel { origin, size, layer_index: 0, image_index: 0 }];
-    let file = AsepriteFile {
-        file: File { header, palette, layers, frames, tags, slices },
-        layers: vec![loader::Layer { name, opacity, blend_mode, visible: true, layer_type }],
-        frames: vec![loader::Frame { duration: 0, origin: (0, 0), cels }],
-        tags: Vec::new(),
-        images: vec![Image { width, height, data, compressed: false }],
+fn draw(target: &mut Picture, picture: &Picture, origin: (i16, i16), mode: BlendMode, opacity: u8) {
+    let inside = |at: usize, origin: i16, len: u16| {
+        at.checked_add_signed(origin.into()).filter(|at| *at < len.into())
     };
-    file.render_frame(0, target, &LayerSelection::All).map_err(|error| error.to_string())
+    let (width, height) = target.size;
+    let rows = picture.pixels.as_chunks().0.chunks(picture.size.0.max(1).into());
+    for (y, row) in rows.enumerate() {
+        let Some(y) = inside(y, origin.1, height) else { continue };
+        for (x, front) in row.iter().enumerate().filter(|(_, front)| **front != [0; 4]) {
+            let Some(x) = inside(x, origin.0, width) else { continue };
+            let back = &mut target.pixels.as_chunks_mut().0[y * usize::from(width) + x];
+            *back = blend(mode, *back, *front, opacity);
+        }
+    }
 }

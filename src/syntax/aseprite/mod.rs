@@ -1,8 +1,9 @@
 //! Aseprite's files, as a sheet of their frames with its tags and slices.
 //!
-//! The crate parses chunks and blends pixels. Its own way to a frame is not used, because that
-//! ignores hidden groups, a cel's opacity and z-index, and tilemaps.
+//! The crate parses the chunks. It does not draw the frames, because it ignores hidden groups, a
+//! cel's opacity and z-index, and tilemaps, and gets five blend modes wrong.
 
+mod blend;
 mod draw;
 mod sprite;
 

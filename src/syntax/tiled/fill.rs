@@ -46,6 +46,7 @@ impl<'a> Filler<'a> {
 
     fn record(&mut self, kind: Kind, record: &mut Record) -> Result<(), String> {
         match kind {
+            Kind::Map => parts::add_ids(record),
             Kind::Tileset => self.tileset(record)?,
             Kind::Object => self.object(record)?,
             _ => {}

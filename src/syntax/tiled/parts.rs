@@ -97,6 +97,31 @@ pub fn visit(
     Ok(())
 }
 
+/// Numbers the layers and objects of an old map, as Tiled does when it opens one.
+pub fn add_ids(map: &mut Record) {
+    for (kind, counter) in [(Kind::Layer, "nextlayerid"), (Kind::Object, "nextobjectid")] {
+        let mut next = map.int(counter).unwrap_or(1).max(1);
+        let mut each = |work: &mut dyn FnMut(&mut Record)| {
+            for layer in map.records_mut("layers") {
+                let _ = visit(Kind::Layer, layer, &mut |own, record| {
+                    if own == kind {
+                        work(record);
+                    }
+                    Ok(())
+                });
+            }
+        };
+        each(&mut |own| next = next.max(own.int("id").unwrap_or(0).saturating_add(1)));
+        each(&mut |own| {
+            if own.int("id").unwrap_or(0) == 0 {
+                own.set("id", Node::Int(next));
+                next = next.saturating_add(1);
+            }
+        });
+        map.set(counter, Node::Int(next));
+    }
+}
+
 /// Adds what Tiled's JSON always has, and its XML leaves out.
 pub fn add_defaults(kind: Kind, record: &mut Record) {
     use Node::{Bool, Int};
