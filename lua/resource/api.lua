@@ -177,6 +177,10 @@ return function(settings)
   ---@type fun(x: resource.Target|table, overrides?: table|resource.Proxy): table
   resource.instantiate = bind "prefab:instantiate"
 
+  ---A prefab whose `children` are the objects of a Tiled map, or the entities of an LDtk level.
+  ---@type fun(x: resource.Target, options?: resource.SceneOptions): { children: table[] }
+  resource.scene = bind "scene:make"
+
   ---Binds the components named `key` to the engine.
   ---@type fun(key: string, hooks: resource.ComponentHooks)
   resource.component = bind "prefab:component"
@@ -195,6 +199,11 @@ return function(settings)
   resource.to_prefab = bind "prefab:to_prefab"
 
   -- Tools -----------------------------------------------------------------------------------------
+
+  ---Makes changes, as for `patch`, in a JSON or TOML source itself, and reloads it. Its comments
+  ---and layout stay. If it raises, the file is as it was.
+  ---@type fun(x: resource.Target, changes: table|resource.Proxy): true
+  resource.edit = bind "edit:run"
 
   ---Converts a file to a binary file, or a folder to a folder or a `.zip`, where it has changed.
   ---If any file is bad, the target stays as it was and it returns `nil`, a message and

@@ -55,6 +55,7 @@ local types = {}
 ---@field evaluate? fun(file: resource.File, version: resource.Version): table Gives the data of a
 ---source that only Lua can read. It comes before `build`, and `pack` runs it ahead of time too.
 ---@field in_project? boolean
+---@field prefabs? string What the project file gives `scene` for such a map.
 ---@field project_digest? string Of what the project files say of it.
 ---@field group? string For `pack`: the group whose columns are kept.
 

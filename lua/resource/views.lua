@@ -45,6 +45,14 @@ function views.subject_of(name)
   return is_view and path_for(name:match("^[^?]*")) or nil
 end
 
+---The path of the prefab that the file `name` resolves, if it is such a view.
+---@param name string
+---@return string?
+function views.resolved_from(name)
+  local stem = name:match("^(.*)%?resolved$")
+  return stem and path_for(stem)
+end
+
 ---Whether only its live tables can need the file, so that without any it need not be made again.
 ---@param file resource.File
 ---@return boolean

@@ -19,6 +19,7 @@ local COMMANDS = {
   require "resource.cli.commands.inspect",
   require "resource.cli.commands.check",
   require "resource.cli.commands.diff",
+  require "resource.cli.commands.edit",
   require "resource.cli.commands.uses",
   require "resource.cli.commands.types",
   (require "resource.cli.commands.prefab"),

@@ -17,6 +17,7 @@ local places = require "resource.tools.places"
 local pooling = require "resource.pooling"
 local proxies = require "resource.proxies"
 local resolver = require "resource.prefab.resolver"
+local scene = require "resource.scene"
 local selection = require "resource.tools.selection"
 local storing = require "resource.patch.storing"
 local survey = require "resource.tools.survey"
@@ -197,6 +198,24 @@ local function check_prefabs(self, root)
   append(self.warnings, retyped)
 end
 
+---@param self resource.Checker
+---@param file resource.File
+local function check_scenes(self, file)
+  scene.check(file, {
+    resolver = self.resolver,
+    fail = function(message)
+      table.insert(self.findings, message)
+    end,
+    warn = function(message)
+      table.insert(self.warnings, message)
+    end,
+    follow = function(proxy)
+      local fault = fault_of(self, proxy)
+      return fault and errors.raise(fault)
+    end,
+  })
+end
+
 ---Raises for a fault of the whole file.
 ---@param self resource.Checker
 ---@param file resource.File
@@ -212,6 +231,9 @@ local function check_links(self, file)
   check_references(self, file.name, links)
   if has_prefab then
     check_prefabs(self, file.root)
+  end
+  if scene.pattern_for(file) then
+    check_scenes(self, file)
   end
 end
 
