@@ -56,6 +56,12 @@ local RULES = {
 
 local INSTALL_RULES = { background = arguments.BOOLEAN }
 
+local INSPECT_RULES = {
+  key = arguments.rule('the name of a key, such as "f12"', function(key)
+    return type(key) == "string" and (not love.keyboard or pcall(love.keyboard.isDown, key))
+  end),
+}
+
 ---@type resource.FailureHandler
 local FAILURES = {
   retry = images.retry,
@@ -97,8 +103,20 @@ local function install(options)
   require("resource.love.install")(resource, arguments.options("install", options, INSTALL_RULES))
 end
 
+---@class resource.LoveInspectOptions
+---@field key? string The `KeyConstant` that opens and closes it; `"f12"` when absent.
+
+---Adds a panel that shows the module's files and entities, and tunes and saves their values.
+---@param options? resource.LoveInspectOptions
+local function inspect(options)
+  local key = arguments.options("inspect", options, INSPECT_RULES).key or "f12"
+  if love.graphics and love.font and love.event and love.keyboard and love.mouse then
+    require("resource.love.inspector")(resource, key)
+  end
+end
+
 holders.track()
 setup(resource)
 
 ---@class resource.Love
-return { setup = setup, install = install }
+return { setup = setup, install = install, inspect = inspect }
