@@ -19,6 +19,9 @@ local images = {}
 ---@field width? number As it is drawn: half the pixels for a name that ends in `@2x`.
 ---@field height? number
 ---@field bytes number
+---@field frames? table[] Of an Aseprite file, as are `tags` and `slices`.
+---@field tags? table<string, table>
+---@field slices? table<string, table>
 
 ---@class resource.TextureLoan: resource.Loan
 ---@field shape? string That of the pixels which can replace its own.
@@ -240,7 +243,7 @@ end
 function images.register(api, options)
   local shelf = Shelf.new({ "Filter", "Wrap", "MipmapFilter" })
 
-  local spec = assets.spec(api, "image", function(tree, file)
+  local function make(tree, file)
     if not can_draw() then
       local size = tree.pixels and describe(tree.width, tree.height, file.name, 0)
       return { data = size or { bytes = 0 }, bytes = 0 }
@@ -248,7 +251,9 @@ function images.register(api, options)
     local pixels = tree.pixels and data.of_pixels(tree)
       or data.consume(data.of_file(tree, file.name), decode)
     return new_asset(file, pixels, options, shelf)
-  end)
+  end
+
+  local spec = assets.spec(api, "image", make)
   spec.mode = options.mode
   spec.placeholder = options.placeholder or options.mode == "async" and CHECKER or nil
   for syntax, extensions in next, EXTENSIONS do
@@ -256,6 +261,17 @@ function images.register(api, options)
     for _, extension in ipairs(extensions) do
       api.register(extension, spec)
     end
+  end
+
+  -- These block, as no placeholder could stand in for the frames.
+  local sprite = assets.spec(api, "sprite", function(tree, file)
+    local asset = make(tree, file)
+    asset.data.frames, asset.data.tags, asset.data.slices = tree.frames, tree.tags, tree.slices
+    return asset
+  end)
+  sprite.syntax = core.syntax_of("aseprite", true)
+  for _, extension in ipairs(sprite.syntax and { "ase", "aseprite" } or {}) do
+    api.register(extension, sprite)
   end
 end
 

@@ -49,6 +49,7 @@ local NONE = {}
 ---@field home { [1]: resource.Prefabs? } Itself, weakly.
 ---@field components resource.Component[] In the order of registration.
 ---@field lives table<table, resource.Life> By entity, weakly.
+---@field observer? fun(entity: table, made: table<table, true>?)
 ---@field nesting integer How many calls of `instantiate` are running hooks.
 ---@field plans table<boolean, table<resource.Target, resource.Plan>> For `spawn` and not. Weak;
 ---each is kept by its file's version.

@@ -139,7 +139,8 @@ end
 ---@param is_owned boolean
 ---@return table
 local function make(manager, x, overrides, is_owned)
-  local has_hooks = (manager.prefabs or state_of(manager)).components[1] ~= nil
+  local state = manager.prefabs or state_of(manager)
+  local has_hooks = state.components[1] ~= nil
   local has_shortcut = overrides == nil or storing.is_data(overrides) and not manager.live_edits
   local entity, made
   -- A live table stands for its path, unless the game has written to it.
@@ -154,7 +155,7 @@ local function make(manager, x, overrides, is_owned)
     errors.raise(message, is_owned and "spawn" or "instantiate")
   elseif has_shortcut and (type(x) ~= "table" or proxies.is_proxy(x)) then
     local plan = plans.of(manager, x, is_owned)
-    made = has_hooks and plan.count > 1 and {} or nil
+    made = (has_hooks or state.observer) and plan.count > 1 and {} or nil
     entity = plans.stamp(plan, made)
     if overrides then
       entity = shortcuts.in_place(entity, overrides, is_owned)
@@ -163,10 +164,20 @@ local function make(manager, x, overrides, is_owned)
   if not entity then
     entity, made = assemble(manager, x, overrides, is_owned)
   end
+  if state.observer then
+    state.observer(entity, made)
+  end
   if has_hooks then
     components.build(manager, entity, made)
   end
   return entity
+end
+
+---Has `observer` told of each new entity, and of the set of those made with it, if any.
+---@param manager resource.Manager
+---@param observer fun(entity: table, made: table<table, true>?)
+function prefab.observe(manager, observer)
+  state_of(manager).observer = observer
 end
 
 ---@param manager resource.Manager

@@ -11,9 +11,7 @@ local storing = require "resource.patch.storing"
 local values = require "resource.love.inspector.values"
 
 ---@class resource.EntitiesPage: resource.Page
----@field numbers table<table, integer> Weak. In the order in which they were first seen.
----@field by_number table<integer, table> Weak.
----@field last_number integer
+---@field roster resource.Roster
 ---@field listed { group: string, count: integer?, number: integer? }[]
 ---@field total integer
 ---@field is_open table<string, boolean> By group.
@@ -27,20 +25,8 @@ local NO_PREFAB = "(no prefab)"
 ---@param panel resource.Panel
 ---@return resource.EntitiesPage
 function Entities.new(panel)
-  local page = { panel = panel, filter = "", last_number = 0, is_open = {}, trees = {} }
-  page.numbers = setmetatable({}, { __mode = "k" })
-  page.by_number = setmetatable({}, { __mode = "v" })
+  local page = { panel = panel, roster = panel.roster, filter = "", is_open = {}, trees = {} }
   return setmetatable(page, Entities)
-end
-
----@param entity table
----@return integer
-function Entities:number_of(entity)
-  if not self.numbers[entity] then
-    self.last_number = self.last_number + 1
-    self.numbers[entity], self.by_number[self.last_number] = self.last_number, entity
-  end
-  return self.numbers[entity]
 end
 
 ---@param entity table
@@ -63,11 +49,11 @@ end
 function Entities:refresh()
   local groups, listed, filter = {}, {}, self.filter:lower()
   self.listed, self.total = listed, 0
-  for _, entity in ipairs(core.list_keys(entities)) do
+  for _, entity in ipairs(core.list_keys(self.roster.numbers)) do
     local group = group_of(entity)
     if (group .. " " .. describe(entity)):lower():find(filter, 1, true) then
       groups[group], self.total = groups[group] or {}, self.total + 1
-      table.insert(groups[group], self:number_of(entity))
+      table.insert(groups[group], self.roster:number_of(entity))
     end
   end
   local names = core.list_keys(groups)
@@ -108,11 +94,11 @@ end
 
 ---@param entity? table
 function Entities:select(entity)
-  local number, api = entity and self:number_of(entity), self.panel.api
+  local number, api = entity and self.roster:number_of(entity), self.panel.api
   self.selected = number
   if entity and number and not self.trees[number] then
     local draft = Draft.new(api, api.prefab_of(entity), function(keys, value)
-      put(api, self.by_number[number] or {}, keys, value)
+      put(api, self.roster.by_number[number] or {}, keys, value)
     end)
     self.trees[number] = { panel = self.panel, draft = draft, shown = {}, open_depth = 2 }
   end
@@ -138,7 +124,7 @@ function Entities:draw_list(box)
       if is_group then
         self.is_open[entry.group] = not self.is_open[entry.group]
       else
-        self.panel:show(self.title, number ~= self.selected and self.by_number[number] or nil)
+        self.panel:show(self.title, number ~= self.selected and self.roster.by_number[number] or nil)
       end
     end, not is_group and number == self.selected)
     local margin = paint.cut(row, "left", entry.count and 14 or 28)
@@ -147,7 +133,7 @@ function Entities:draw_list(box)
       paint.label(paint.FAINT, "× " .. entry.count, row, "right")
       return paint.text(paint.TEXT, entry.group, row)
     end
-    local name, place = describe(self.by_number[number] or {})
+    local name, place = describe(self.roster.by_number[number] or {})
     local is_changed = self.trees[number] and next(self.trees[number].draft.changes)
     paint.label(paint.FAINT, place, row, "right")
     local text = entry.count and entry.group or "#" .. number
@@ -162,7 +148,7 @@ end
 ---@param heading resource.Box
 ---@param box resource.Box
 function Entities:draw_details(heading, box)
-  local entity, tree, rows = self.by_number[self.selected], self.trees[self.selected], {}
+  local entity, tree, rows = self.roster.by_number[self.selected], self.trees[self.selected], {}
   paint.label(paint.FAINT, "#" .. self.selected, heading, "right")
   paint.text(paint.TEXT, tree.draft.path or NO_PREFAB, heading)
   if entity then

@@ -1,12 +1,15 @@
 -- Puts the inspector between LÖVE and the game. It takes the pointer while that is over it, and
 -- the keyboard while a field is being typed in. All else goes on to the game.
 
+local Roster = require "resource.love.inspector.roster"
+local assets = require "resource.love.assets"
 local hooks = require "resource.love.hooks"
 
 local keyboard, mouse = love.keyboard, love.mouse
 local is_key_down = keyboard.isDown
 
 local api ---@type resource
+local roster ---@type resource.Roster
 local toggle_key ---@type string
 local panel ---@type resource.Panel Made when it is first opened.
 local is_open = false
@@ -48,7 +51,7 @@ local function has_pointer()
 end
 
 local function toggle()
-  panel = panel or require("resource.love.inspector.panel").new(api, toggle_key)
+  panel = panel or require("resource.love.inspector.panel").new(api, roster, toggle_key)
   is_open = not is_open
   panel.ui.field, panel.ui.press, panel.ui.regions = nil, nil, {}
   if is_open then
@@ -151,7 +154,7 @@ return function(given_api, key)
   if api then
     return
   end
-  api = given_api
+  api, roster = given_api, Roster.new(assets.manager_of(given_api))
   for event, handler in next, HANDLERS do
     hooks.unless(love.handlers, event, handler)
   end

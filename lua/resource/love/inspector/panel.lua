@@ -25,6 +25,7 @@ local graphics = love.graphics
 ---@class resource.Panel
 ---@field api resource
 ---@field manager resource.Manager
+---@field roster resource.Roster
 ---@field key string
 ---@field ui resource.Ui
 ---@field pages resource.Page[]
@@ -38,11 +39,12 @@ Panel.__index = Panel
 local WIDTH, MIN_WIDTH, BAR, REFRESH_SECONDS, LIST_SHARE = 400, 280, 36, 0.25, 0.42
 
 ---@param api resource
+---@param roster resource.Roster
 ---@param key string
 ---@return resource.Panel
-function Panel.new(api, key)
+function Panel.new(api, roster, key)
   local self = { api = api, manager = assets.manager_of(api), key = key, ui = Ui.new() }
-  self.width, self.refresh_at = WIDTH, 0
+  self.roster, self.width, self.refresh_at = roster, WIDTH, 0
   self.pages = { Memory.new(self), Entities.new(self) }
   self.page = self.pages[1]
   return setmetatable(self, Panel)
