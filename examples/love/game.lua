@@ -1,28 +1,26 @@
--- The rules: collect every gem, and keep away from the slimes. Positions are in tiles.
+-- The rules: collect every gem, and keep away from the slimes. Positions are in pixels.
 
 local Island = require "island"
 local resource = require "resource"
 
-local world = resource.proxy "world.json"
-
-local game = { world = world, islands = {}, gems = 0, time = 0 }
+local game = { data = resource.proxy "game.json", islands = {}, gems = 0, time = 0 }
 
 -- How far beyond the screen's edge an island wakes, and how near a touch is.
-local LOOKAHEAD, TOUCH = 2, 0.6
+local LOOKAHEAD, TOUCH = 32, 10
 
-local function respawn()
-  game.hero.x, game.hero.y = game.checkpoint.x, game.checkpoint.y
+local function copy_position(from, to)
+  to.x, to.y = from.x, from.y
+  return to
 end
 
 function game.start()
-  for position, place in ipairs(world.islands) do
-    game.islands[position] = Island.new(place, world.island_size)
+  for position, place in ipairs(game.data.world.maps) do
+    game.islands[position] = Island.new(place)
   end
-  game.hero = resource.instantiate(world.hero.prefab)
-  game.checkpoint, game.island = world.hero, game.islands[1]
-  respawn()
+  game.hero, game.island = resource.spawn(game.data.hero), game.islands[1]
+  game.checkpoint = copy_position(game.hero.position, {})
 
-  -- Edits to textures and prefabs show by themselves. Where the entities stand is the game's state.
+  -- Edits to tiles, pictures and prefabs show by themselves. The entities are the game's state.
   resource.on("reload", function(name)
     for _, island in ipairs(game.islands) do
       if island.entities and resource.proxy(name) == island.place.map then
@@ -33,12 +31,12 @@ function game.start()
   end)
 end
 
----The island that can be walked on at a position, and its tile there.
+---The island that can be walked on at a position, and its ground there.
 local function ground_at(x, y)
   for _, island in ipairs(game.islands) do
-    local tile = island.entities and island:tile_at(x, y) or " "
-    if tile ~= " " then
-      return island, tile
+    local ground = island.entities and island:ground_at(x, y)
+    if ground then
+      return island, ground
     end
   end
 end
@@ -46,8 +44,8 @@ end
 local function is_free(x, y)
   local island = ground_at(x, y)
   for _, other in ipairs(island and island.entities or {}) do
-    local reach = other.obstacle and other.obstacle.reach
-    if reach and math.abs(other.x - x) < reach and math.abs(other.y - 0.2 - y) < reach * 0.7 then
+    local reach, at = other.obstacle and other.obstacle.reach, other.position
+    if reach and math.abs(at.x - x) < reach and math.abs(at.y - 3 - y) < reach * 0.7 then
       return false
     end
   end
@@ -59,45 +57,46 @@ local function walk(entity, x, y, dt)
   if entity.is_resting then
     return
   end
-  local step = entity.walk.speed * dt / math.sqrt(x * x + y * y)
-  if is_free(entity.x + x * step, entity.y) then
-    entity.x = entity.x + x * step
+  local at, step = entity.position, entity.walk.speed * dt / math.sqrt(x * x + y * y)
+  if is_free(at.x + x * step, at.y) then
+    at.x = at.x + x * step
   end
-  if is_free(entity.x, entity.y + y * step) then
-    entity.y = entity.y + y * step
+  if is_free(at.x, at.y + y * step) then
+    at.y = at.y + y * step
   end
   entity.facing = x < 0 and -1 or x > 0 and 1 or entity.facing
 end
 
 local function update_entities(island, dt)
-  local hero = game.hero
+  local hero = game.hero.position
   for position = #island.entities, 1, -1 do
     local entity = island.entities[position]
     if entity.walk then
-      local heading = love.math.noise(position * 7.3, game.time * 0.2) * 4 * math.pi
+      local heading = love.math.noise(entity.id * 7.3, game.time * 0.2) * 4 * math.pi
       walk(entity, math.cos(heading), math.sin(heading), dt)
     end
-    local is_touched = (entity.x - hero.x) ^ 2 + (entity.y - hero.y) ^ 2 < TOUCH ^ 2
+    local at = entity.position
+    local is_touched = (at.x - hero.x) ^ 2 + (at.y - hero.y) ^ 2 < TOUCH ^ 2
     if is_touched and entity.treasure then
       entity.treasure.sound.handle:clone():play()
-      game.gems, island.taken[entity.home] = game.gems + 1, true
+      game.gems, island.taken[entity.id] = game.gems + 1, true
       table.remove(island.entities, position)
     elseif is_touched and entity.sting then
       entity.sting.sound.handle:play()
-      respawn()
+      copy_position(game.checkpoint, hero)
     end
   end
 end
 
 ---`x` and `y` are the player's input, and `reach` is half the screen's width.
 function game.update(dt, x, y, reach)
-  local hero = game.hero
+  local hero = game.hero.position
   game.time = game.time + dt
-  walk(hero, x, y, dt)
-  local under_hero, tile = ground_at(hero.x, hero.y)
+  walk(game.hero, x, y, dt)
+  local under_hero, ground = ground_at(hero.x, hero.y)
   game.island = under_hero or game.island
-  if tile == "=" then
-    game.checkpoint = { x = hero.x, y = hero.y }
+  if ground == "bridge" then
+    copy_position(hero, game.checkpoint)
   end
   for _, island in ipairs(game.islands) do
     if island:distance_to(hero.x) < reach + LOOKAHEAD then

@@ -1,5 +1,5 @@
--- A small game on `resource`. It reads proxies, and never frees anything or counts references.
--- While it runs, edit any file in assets/.
+-- A small game on `resource`. It never frees anything or counts references.
+-- While it runs, edit any file in assets/: open islands.world in Tiled, or press Tab.
 
 -- The library lies beside a packaged game. In a checkout, `make LUA_VERSION=5.1` builds it.
 local library = love.system.getOS() == "Windows" and "/?.dll" or "/?.so"
@@ -11,11 +11,12 @@ package.cpath = table.concat({
 
 local resource = require "resource"
 require("resource.love").setup(resource, { root = "assets", filter = "nearest" })
+require("resource.love").inspect({ key = "tab" })
 resource.install()
 
 local game = require "game"
 local hud = require "hud"
-local scene = require "scene"
+local view = require "view"
 
 -- Room for three islands of the four.
 local BUDGET = 220 * 1024
@@ -23,9 +24,9 @@ local BUDGET = 220 * 1024
 local loading
 
 function love.load()
-  resource.configure({ memory_budget = BUDGET, sample_period = 0.5 })
+  resource.configure({ memory_budget = BUDGET, sample_period = 0.5, live_edits = true })
   resource.watch()
-  local first = { "world.json:hero", "world.json:sea", "world.json:islands.1" }
+  local first = { "game.json:hero", "game.json:sea", "islands.world:maps.1" }
   loading = resource.request(first, {
     on_done = function()
       loading = nil
@@ -43,7 +44,7 @@ function love.update(dt)
   resource.update(dt)
   if not loading then
     local x, y = axis("left", "a", "right", "d"), axis("up", "w", "down", "s")
-    game.update(math.min(dt, 0.05), x, y, scene.reach())
+    game.update(math.min(dt, 0.05), x, y, view.reach())
   end
 end
 
@@ -51,15 +52,13 @@ function love.draw()
   if loading then
     hud.draw_loading(loading:progress())
   else
-    scene.draw(game)
-    hud.draw(game, BUDGET)
+    view.draw(game)
+    hud.draw(game)
   end
 end
 
 function love.keypressed(key)
-  if key == "tab" then
-    hud.shows_memory = not hud.shows_memory
-  elseif key == "escape" then
+  if key == "escape" then
     love.event.quit()
   end
 end

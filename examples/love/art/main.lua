@@ -1,5 +1,6 @@
 -- Draws every picture and sound in ../assets. Run it with `love examples/love/art`.
 
+local aseprite = require "aseprite"
 local palettes = require "palettes"
 local sprites = require "sprites"
 local tiles = require "tiles"
@@ -37,7 +38,7 @@ function love.load()
     write_picture(island .. "/rock.png", sprites.rock(palette))
     write_picture(island .. "/slime.png", sprites.slime(palette))
   end
-  write_picture("hero.png", sprites.hero())
+  write("hero.aseprite", aseprite(sprites.hero().pixels, 4, { { "rest", 1, 1 }, { "walk", 1, 4 } }))
   write_picture("gem.png", sprites.gem())
   write_picture("hut.png", sprites.hut())
   write("gem.wav", jingle({ 880, 1175, 1760 }, 0.06))

@@ -41,10 +41,11 @@ local function play_until(what, is_done)
   print("ok: " .. what)
 end
 
+---In tiles.
 local function walk_to(x, y)
-  local hero = game.hero
+  local hero = game.hero.position
   play_for(("the hero walks to %g, %g"):format(x, y), function()
-    local east, south = x - hero.x, y - hero.y
+    local east, south = x + 0.5 - hero.x / 16, y + 0.5 - hero.y / 16
     held = { left = east < -0.2, right = east > 0.2, up = south < -0.2, down = south > 0.2 }
     return not (held.left or held.right or held.up or held.down)
   end)
@@ -84,14 +85,14 @@ local function play()
 
   -- This also clears the hero's way.
   for _, island in ipairs({ "meadow", "autumn", "tundra", "dunes" }) do
-    edit(island .. "/map.json", "([.:])s([.:])", "%1.%2")
+    edit(island .. "/map.tmx", 'gid="51"', 'gid="55"')
   end
-  play_until("an edit to a map removes its slime", function()
+  play_until("an edit to a map turns its slime into a gem", function()
     return slimes_on(game.island) == 0
   end)
-  edit("prefabs/hero.prefab", '"speed": 5', '"speed": 6')
+  edit("prefabs/hero.prefab", '"speed": 80', '"speed": 96')
   play_until("an edit to a prefab reaches its instance", function()
-    return game.hero.walk.speed == 6
+    return game.hero.walk.speed == 96
   end)
 
   walk_to(12.5, 5.7)
