@@ -60,6 +60,9 @@ end
 ---@return true?, string?
 function controls.reload(manager, x)
   local asked = files_behind(targets.list_of(manager, "reload", x))
+  if manager.composed then
+    require("resource.origins").add_takers(manager, asked)
+  end
   local is_edited = require("resource.project.edits").for_reload(manager, asked)
   local reload = is_edited and require("resource.refresh").reload or require("resource.reload").ask
   local is_reloaded, message = reload(manager, asked)

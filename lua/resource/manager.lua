@@ -45,6 +45,7 @@ local managers = {}
 ---@field bytes number `file`
 ---@field serial integer `versions`. Counts versions and tickets.
 ---@field building resource.File[] `versions`. The files being made, outermost first.
+---@field composed? table<resource.File, true> `versions`. Weak. They may have taken in other files.
 ---@field reloading? resource.Reload `reload`. While it makes its versions.
 ---@field jobs table<resource.Job, true> `request`
 ---@field clock? number `frame`. When `update` was last called.

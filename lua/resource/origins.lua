@@ -1,5 +1,6 @@
 -- What a version was made from, and whether any of that has changed.
 
+local core = require "resource.native"
 local types = require "resource.types"
 
 local origins = {}
@@ -38,6 +39,25 @@ function origins.has_changed(manager, origin, is_polling)
     end
   end
   return manager.io:has_changed(manager.host, origin, is_polling)
+end
+
+---Adds to `asked` each file that took one of them in, as a map does its tileset, and is outdated.
+---@param manager resource.Manager
+---@param asked resource.File[]
+function origins.add_takers(manager, asked)
+  local is_asked = {}
+  for _, file in ipairs(asked) do
+    is_asked[file.name] = true
+  end
+  for _, file in ipairs(core.list_keys(manager.composed)) do
+    local origin, has_one = file.version and file.version.origin, false
+    for _, name in ipairs(origin and not is_asked[file.name] and origins.names(origin) or {}) do
+      has_one = has_one or is_asked[name]
+    end
+    if origin and has_one and origins.has_changed(manager, origin, false) then
+      asked[#asked + 1] = file
+    end
+  end
 end
 
 ---@param names string[]?

@@ -6,7 +6,6 @@ local files = require "resource.files"
 local proxies = require "resource.proxies"
 
 local arguments = defer "resource.arguments"
-local entities = defer "resource.entities"
 local expand = defer "resource.expand"
 local tables = defer "resource.tables"
 
@@ -45,7 +44,7 @@ end
 ---@param entity any
 ---@return string?
 function values.prefab_of(entity)
-  local origin = entities[entity]
+  local origin = require("resource.entities")[entity]
   return type(origin) == "string" and origin or nil
 end
 

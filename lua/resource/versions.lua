@@ -66,6 +66,11 @@ end
 local function read(file, version, fetch)
   local origin, store, message = fetch(file)
   version.origin = origin
+  if version.spec.evaluate or origin and origin:names()[2] then
+    local manager = file.manager
+    manager.composed = manager.composed or setmetatable({}, { __mode = "k" })
+    manager.composed[file] = true
+  end
   if message and origin:is_found() and types.syntax_of(version.spec, file.name) == "lua" then
     message = message .. types.SCRIPT_HINT
   elseif message and references.doubtful[file] and not origin:is_found() then

@@ -24,7 +24,9 @@ local function tags_chunk(tags)
 end
 
 local function cel_chunk(pixels)
-  local start = pack("I2i2i2BI2", 0, 0, 0, 255, 2) .. zeros(7) .. pack("I2I2", pixels:getDimensions())
+  local start = pack("I2i2i2BI2", 0, 0, 0, 255, 2)
+    .. zeros(7)
+    .. pack("I2I2", pixels:getDimensions())
   return chunk(CEL, start .. love.data.compress("string", "zlib", pixels:getString()))
 end
 
@@ -40,7 +42,9 @@ return function(strip, count, tags)
       chunks = { chunk(LAYER, layer), tags_chunk(tags), chunks[1] }
     end
     local body = table.concat(chunks)
-    frames = frames .. pack("I4I2I2I2xxI4", #body + 16, 0xF1FA, #chunks, MILLISECONDS, #chunks) .. body
+    frames = frames
+      .. pack("I4I2I2I2xxI4", #body + 16, 0xF1FA, #chunks, MILLISECONDS, #chunks)
+      .. body
   end
   local header = pack("I4I2I2I2I2I2I4", #frames + 128, 0xA5E0, count, width, height, 32, 1)
   return header .. zeros(128 - #header) .. frames

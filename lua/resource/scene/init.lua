@@ -48,7 +48,7 @@ local scene = {}
 ---@field resolver resource.Resolver
 ---@field prefabs? resource.ScenePrefabs
 ---@field place? fun(object: resource.MapObject): table?
----@field bases table<string, resource.Resolved|string|false> By class; a string says why it has none.
+---@field bases table<string, resource.Resolved|string|false> By class; or why it has none.
 ---@field fail fun(message: string) If it returns, the other properties and objects are still read.
 ---@field warn fun(message: string)
 ---@field follow fun(proxy: resource.Proxy) Is given each reference that a property makes.

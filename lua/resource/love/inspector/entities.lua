@@ -124,7 +124,10 @@ function Entities:draw_list(box)
       if is_group then
         self.is_open[entry.group] = not self.is_open[entry.group]
       else
-        self.panel:show(self.title, number ~= self.selected and self.roster.by_number[number] or nil)
+        self.panel:show(
+          self.title,
+          number ~= self.selected and self.roster.by_number[number] or nil
+        )
       end
     end, not is_group and number == self.selected)
     local margin = paint.cut(row, "left", entry.count and 14 or 28)

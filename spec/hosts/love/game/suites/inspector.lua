@@ -6,8 +6,15 @@ local support = require "support"
 
 local same, graphics = support.same, love.graphics
 
-local BASE = '{\n  // Tuned by feel.\n  "walk": { "speed": 20, "flies": false },\n  "name": "Orc",\n'
-  .. '  "drops": [11, 12],\n  "icon": { "$ref": "assets/corners.png" }\n}\n'
+local BASE = [[
+{
+  // Tuned by feel.
+  "walk": { "speed": 20, "flies": false },
+  "name": "Orc",
+  "drops": [11, 12],
+  "icon": { "$ref": "assets/corners.png" }
+}
+]]
 
 love.window.setMode(800, 900, { vsync = 0 })
 resource.configure({ sample_period = 1, idle_time = 10 })
@@ -15,7 +22,7 @@ resource_love.inspect({ key = "f2" })
 
 local heard, texts, print_text = {}, {}, graphics.print
 
-for _, event in ipairs({ "keypressed", "keyreleased", "textinput", "mousepressed", "wheelmoved" }) do
+for event in ("keypressed keyreleased textinput mousepressed wheelmoved"):gmatch "%S+" do
   love[event] = function() -- luacheck: ignore 122
     heard[#heard + 1] = event
   end
@@ -27,7 +34,7 @@ function graphics.print(text, font, x, y) -- luacheck: ignore 122
 end
 
 local function send(event, ...)
-  love.handlers[event](...)
+  love.handlers[event](...) -- luacheck: ignore 143
   texts = {}
   graphics.clear()
   graphics.present()
@@ -149,34 +156,38 @@ case("a change is live in one entity, and saving it changes one line", "Entities
   same(0, #heard)
 end)
 
-case("dragging, toggling and typing can be reverted, or saved in a variant", "Entities", function(open)
-  local boss = resource.spawn "boss.prefab"
-  local function change()
-    drag("20", 40)
-    click "false"
-    retype("12", "5")
-    click "Orc"
-    press "end"
-    press "backspace"
-    send("textinput", "ké")
-    press "return"
+case(
+  "dragging, toggling and typing can be reverted, or saved in a variant",
+  "Entities",
+  function(open)
+    local boss = resource.spawn "boss.prefab"
+    local function change()
+      drag("20", 40)
+      click "false"
+      retype("12", "5")
+      click "Orc"
+      press "end"
+      press "backspace"
+      send("textinput", "ké")
+      press "return"
+    end
+    local function values_of(orc)
+      return table.concat({ orc.walk.speed, tostring(orc.walk.flies), orc.drops[2], orc.name }, " ")
+    end
+    open()
+    click "boss.prefab  Orc"
+    change()
+    same("30 true 5 Orké", values_of(boss))
+    click "Revert"
+    same("20 false 12 Orc", values_of(boss))
+    change()
+    click "Save"
+    same("30 true 5 Orké", values_of(resource.spawn "boss.prefab"))
+    same(BASE, love.filesystem.read "orc.prefab")
+    click "assets/corners.png"
+    shows "It is not in memory"
   end
-  local function values_of(orc)
-    return table.concat({ orc.walk.speed, tostring(orc.walk.flies), orc.drops[2], orc.name }, " ")
-  end
-  open()
-  click "boss.prefab  Orc"
-  change()
-  same("30 true 5 Orké", values_of(boss))
-  click "Revert"
-  same("20 false 12 Orc", values_of(boss))
-  change()
-  click "Save"
-  same("30 true 5 Orké", values_of(resource.spawn "boss.prefab"))
-  same(BASE, love.filesystem.read "orc.prefab")
-  click "assets/corners.png"
-  shows "It is not in memory"
-end)
+)
 
 case("a save that fails says why, and keeps the change", "Entities", function(open)
   local orc = resource.spawn "orc.prefab"
