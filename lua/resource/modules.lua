@@ -71,13 +71,13 @@ local FOLDER = dump and source_of(compile):match("^(.+)modules%.lua$")
 ---@param name string
 ---@return function
 local function find_chunk(name)
-  local chunk = FOLDER and core.shared_chunk(name, FOLDER)
-  if chunk then
-    core.set_environment(chunk, environment, true)
-    return chunk
+  local shared = FOLDER and core.shared_chunk(name, FOLDER)
+  if shared then
+    core.set_environment(shared, environment, true)
+    return shared
   end
-  chunk = compile(name)
-  if FOLDER and source_of(chunk):sub(1, #FOLDER) == FOLDER then
+  local chunk = compile(name)
+  if dump and FOLDER and source_of(chunk):sub(1, #FOLDER) == FOLDER then
     core.share_chunk(name, FOLDER, dump(chunk, true))
   end
   core.set_environment(chunk, environment)

@@ -64,7 +64,10 @@ local function run(self, name, tree, argument)
     error(name .. ": this host cannot compile Lua; pack the file ahead of time", 0)
   end
   local chunk, cause = compat.load(text, "@" .. name)
-  core.set_environment(chunk or error(cause, 0), self.globals)
+  if not chunk then
+    error(cause, 0)
+  end
+  core.set_environment(chunk, self.globals)
   return (chunk(argument))
 end
 
@@ -88,7 +91,7 @@ local function require_file(self, module)
       self.modules[name].value = value == nil or value
       return self.modules[name].value
     end
-    first_message = is_found and errors.raise(message) or first_message or message
+    first_message = is_found and errors.raise("%s", message) or first_message or message
   end
   return errors.raise("require %s: %s", errors.show(module), first_message)
 end
@@ -162,10 +165,10 @@ end
 ---@return any
 local function read_marker(self, entries)
   local key, text = next(entries)
-  local is_alone = type(key) == "string" and type(text) == "string" and next(entries, key) == nil
-  if
-    not (is_alone and (key:find("^%$+ref$") or key:find("^%$+blob$")))
-    or self.version.spec.markers == false
+  if type(key) ~= "string" or type(text) ~= "string" or next(entries, key) ~= nil then
+    return nil
+  elseif
+    self.version.spec.markers == false or not (key:find("^%$+ref$") or key:find("^%$+blob$"))
   then
     return nil
   elseif key == "$blob" then

@@ -25,7 +25,7 @@ function tops.new_host(manager, list)
 end
 
 ---@param io resource.Io
----@param list resource.Mounted[]
+---@param list { mount: resource.Mount }[]
 ---@return resource.Io
 function tops.set_mounts(io, list)
   local native = {}
@@ -37,7 +37,7 @@ function tops.set_mounts(io, list)
 end
 
 ---A reader of `list` that belongs to no manager.
----@param list resource.Mounted[]
+---@param list { mount: resource.Mount }[]
 ---@return resource.Io
 function tops.new_io(list)
   return tops.set_mounts(core.new_io(), list)

@@ -101,7 +101,7 @@ function versions.make(file, fetch, spec)
   manager.building[depth] = file
   local is_ok, result = core.protect(read, file, version, fetch)
   local has_run = is_ok and reads
-  if has_run then
+  if has_run and run_hooks then
     is_ok, result, failed_hook = run_hooks(file, version, result, reads)
   end
   manager.building[depth] = nil

@@ -71,8 +71,10 @@ function forge.zip(entries)
   return stored .. directory .. "PK\5\6\0\0\0\0" .. ending
 end
 
---- A workbook whose one sheet, "s", has the XML `rows`. `part` is one more entry of its zip.
-function forge.workbook(rows, part)
+--- A workbook whose sheet "s" has the XML `rows`. `part` is one more entry of its zip, and `sheets`
+--- the XML of further sheets.
+function forge.workbook(rows, part, sheets)
+  sheets = '<sheet name="s" r:id="1"/>' .. (sheets or "")
   local function link(kind, target)
     local xml = '<Relationships><Relationship Id="1" Type="%s%s" Target="%s"/></Relationships>'
     local prefix = "http://schemas.openxmlformats.org/officeDocument/2006/relationships/"
@@ -80,7 +82,7 @@ function forge.workbook(rows, part)
   end
   return forge.zip({
     { "_rels/.rels", link("officeDocument", "xl/workbook.xml") },
-    { "xl/workbook.xml", '<workbook><sheets><sheet name="s" r:id="1"/></sheets></workbook>' },
+    { "xl/workbook.xml", "<workbook><sheets>" .. sheets .. "</sheets></workbook>" },
     { "xl/_rels/workbook.xml.rels", link("worksheet", "worksheets/s.xml") },
     { "xl/worksheets/s.xml", "<worksheet><sheetData>" .. rows .. "</sheetData></worksheet>" },
     part,

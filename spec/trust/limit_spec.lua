@@ -6,6 +6,11 @@ local sandbox = require "sandbox"
 
 local DEEP, EXPANDS = "deeper than the limit of 200", "expand beyond"
 local MEGABYTE = ("x"):rep(2 ^ 20)
+local SPANS = [[
+<office:spreadsheet><table:table table:name="s">
+<table:table-row table:number-rows-repeated="1000000">
+<table:table-cell table:number-columns-repeated="16000" office:value-type="float" office:value="1"/>
+</table:table-row></table:table></office:spreadsheet>]]
 
 local function copies(value, count)
   local list = {}
@@ -91,11 +96,25 @@ describe("under a cap on memory and time", function()
       forge.workbook("", { "xl/styles.xml", "<name v='" .. ("x"):rep(2000) .. "'/>" }),
       "limit of 1024",
     },
+    {
+      "sheets.xlsx",
+      forge.workbook("", nil, numbered('<sheet name="N" r:id="1"/>', 4096)),
+      "limit of 4096",
+    },
+    {
+      "spans.ods",
+      forge.zip({
+        { "mimetype", "application/vnd.oasis.opendocument.spreadsheet" },
+        { "content.xml", SPANS },
+      }),
+      "limit of 8388608",
+      'resource.register("ods", { syntax = "xlsx" })',
+    },
     { "columns.csv", "a,b\n1" .. (","):rep(2e6) .. "2", "limit" },
   }) do
     it(case[1] .. " is refused by name", function()
       box.write(case[1], case[2])
-      refuses_to_load(case[1], case[3])
+      refuses_to_load(case[1], case[3], case[4])
     end)
   end
 
@@ -119,6 +138,36 @@ describe("under a cap on memory and time", function()
     refuses_to_load("over.png", "limit of 268435456 pixels", setup)
     box.write("under.png", forge.png(16384))
     refuses_to_load("under.png", "too short to hold", setup)
+  end)
+
+  it("a map with too many tiles, files or copies of a template is refused by name", function()
+    local setup = 'resource.register("tmx", { syntax = "tiled" })'
+    local layer = '<layer width="9000" height="9000"><data encoding="csv">1</data></layer>'
+    box.write("wide.tmx", "<map>" .. layer .. "</map>")
+    refuses_to_load("wide.tmx", "limit of 67108864 tiles", setup)
+    box.write("sets.tmx", "<map>" .. numbered('<tileset source="N.tsx"/>', 4097) .. "</map>")
+    refuses_to_load("sets.tmx", "limit of 4096", setup)
+    box.write("long.tx", '<template><object name="' .. MEGABYTE .. '"/></template>')
+    local objects = ('<object template="long.tx"/>'):rep(1e4)
+    box.write("crowd.tmx", "<map><objectgroup>" .. objects .. "</objectgroup></map>")
+    refuses_to_load("crowd.tmx", EXPANDS, setup)
+  end)
+
+  it("a sprite with too many pixels is refused by name", function()
+    local header = "\144\0\0\0\224\165\1\0\255\255\255\255\32\0" .. ("\0"):rep(114)
+    box.write("wide.ase", header .. "\16\0\0\0\250\241" .. ("\0"):rep(10))
+    local setup = 'resource.register("ase", { syntax = "aseprite" })'
+    refuses_to_load("wide.ase", "limit of 268435456 pixels", setup)
+  end)
+
+  it("runtime tables that are shared 2^60 times are refused by copy", function()
+    local output = capped([[
+      local value = {}
+      for position = 1, 1000 do value[position] = position end
+      for _ = 1, 60 do value = { value, value } end
+      print(pcall(resource.copy, value))
+    ]])
+    sandbox.mentions(output, "false", "8388608")
   end)
 
   it("a sheet with one far-away cell reads", function()

@@ -65,6 +65,9 @@ describe("a large source", function()
     tsv = 1024 * MIB,
     xlsx = 256 * MIB,
     image = 1024 * MIB,
+    tiled = 128 * MIB,
+    ldtk = 1024 * MIB,
+    aseprite = 1024 * MIB,
   }) do
     it("is refused by the name of the limit for " .. syntax .. ", without being read", function()
       local file = assert(io.open(box.path("huge.data"), "wb"))

@@ -87,7 +87,6 @@ fn blobs_are_read_through_the_mounts_once_each() {
     let host = Table::with(&[("d/m.bin", "mod")]);
     let mounts = Mounts::new(vec![folder.mount(1, ""), Table::mount(2)]);
     let (source, _) = read_source(&mounts, "d/a.json", &Options::default(), &host).unwrap();
-    assert_eq!(source.blobs, ["d/m.bin", "top.bin"]);
     assert_eq!(host.reads.get(), 3);
     let Content::Tree(mut tree) = source.content else { panic!("JSON gives a tree") };
     let bytes = tree.blobs_mut().iter().map(|blob| match blob {

@@ -37,12 +37,19 @@ impl From<BuildError> for SyntaxError {
 
 impl std::fmt::Display for SyntaxError {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match &self.place {
-            Place::Whole => {}
-            Place::Text { line, column } => write!(out, "line {line}, column {column}: ")?,
-            Place::Named(place) => write!(out, "{place}: ")?,
-        }
-        out.write_str(&self.cause)
+        let place = match &self.place {
+            Place::Whole => String::new(),
+            Place::Text { line, column } => format!("line {line}, column {column}: "),
+            Place::Named(place) => format!("{place}: "),
+        };
+        // A crate's message may quote the file, whose control characters could steer a terminal.
+        place.chars().chain(self.cause.chars()).try_for_each(|character| {
+            if character.is_control() {
+                write!(out, "{}", character.escape_debug())
+            } else {
+                write!(out, "{character}")
+            }
+        })
     }
 }
 

@@ -121,7 +121,7 @@ end
 
 ---@param source resource.Source
 ---@param changes table|resource.Proxy
----@return resource.Step[], table meant
+---@return resource.EditStep[], table meant
 local function plan(source, changes)
   local job, given = jobs.begin("edit", "the changes", changes)
   local name, is_merged = core.file_of(source.top).name, {}

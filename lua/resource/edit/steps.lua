@@ -10,7 +10,7 @@ local is_plain, is_proxy = proxies.is_plain, proxies.is_proxy
 
 local steps = {}
 
----@class resource.Step
+---@class resource.EditStep
 ---@field keys any[]
 ---@field value any Without one, the entry is removed.
 
@@ -68,7 +68,7 @@ local function are_alike(old, new)
 end
 
 ---Adds the steps from `old` to `new`, both of which `trail` leads to.
----@param list resource.Step[]
+---@param list resource.EditStep[]
 ---@param trail any[]
 ---@param old table
 ---@param new table

@@ -78,7 +78,8 @@ function filesystem.mount(manager, options)
     pcall(manager.unmount, source)
   end
 
-  local place, game = { root = root }, filesystem.source()
+  local place = { root = root }
+  local game = filesystem.source() ---@type string|resource.TableMount
   if game == "" or not pcall(manager.mount, game, place) then
     game = THROUGH_LOVE
     manager.mount(game, place)

@@ -127,7 +127,9 @@ local function refill(file, pixels)
       image:replacePixels(pixels)
       loan.pixels = pixels
     end
-    is_any_left = is_any_left or loan.is_own and not rawequal(loan.pixels, pixels)
+    if loan.is_own and not rawequal(loan.pixels, pixels) then
+      is_any_left = true
+    end
   end
   if is_any_left and file.data then
     local cause = shape and "its size or format has changed" or "it is compressed"

@@ -61,7 +61,7 @@ local survey = {}
 ---@field forget_links fun(self) Frees what only the checks need.
 ---@field result fun(self): resource.Survey
 
----@class resource.Target
+---@class resource.Referent
 ---@field keys? resource.Targets
 ---@field fault? string Why there are none.
 ---@field is_numbered? boolean
@@ -70,7 +70,7 @@ local survey = {}
 ---@field bare resource.Manager
 ---@field natives table<string, resource.NativeSurvey> Of sheets and of what they name, by file.
 ---@field latest? resource.NativeSurvey Keeps its data for the read that follows.
----@field targets table<string, resource.Target> By path.
+---@field targets table<string, resource.Referent> By path.
 ---@field names? resource.Targets
 ---@field results table<string, resource.Survey> Of sheets.
 
@@ -101,7 +101,7 @@ end
 ---A file with faults of its own still has keys, so that one run finds the mistakes on both sides.
 ---@param self resource.Surveyor
 ---@param path string
----@return resource.Target
+---@return resource.Referent
 local function find_target(self, path)
   local name = core.parse_path(path)
   local spec = types.of_name(self.bare, name)

@@ -99,8 +99,8 @@ fn snapshots_of_one_folder_share_its_bytes() {
     }
     let first = snapshot(&folder, "");
     folder.write("b", "b");
-    let place = |mount| only(mount).read("a", MapPolicy::Never, &NoHost).unwrap().place();
-    assert!(std::ptr::eq(place(&first), place(&snapshot(&folder, ""))));
+    let identity = |mount| only(mount).read("a", MapPolicy::Never, &NoHost).unwrap().identity();
+    assert_eq!(identity(&first), identity(&snapshot(&folder, "")));
 }
 
 #[test]

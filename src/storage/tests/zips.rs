@@ -35,7 +35,7 @@ fn a_fused_game_is_a_zip_whatever_its_alignment() {
         let bytes = mounts.read("big", MapPolicy::Binary, &NoHost).unwrap();
         assert_eq!(bytes.is_mapped(), is_mapped);
         assert!(bytes.read(0..bytes.len()).unwrap() == big);
-        assert!(bytes.place().addr().is_multiple_of(crate::bytes::ALIGNMENT));
+        assert!(bytes.address().unwrap().addr().is_multiple_of(crate::bytes::ALIGNMENT));
         assert!(!mounts.read("big", MapPolicy::Never, &NoHost).unwrap().is_mapped());
     }
 }

@@ -153,15 +153,13 @@ end
 ---@param heading resource.Box
 ---@param box resource.Box
 function Memory:draw_details(heading, box)
-  local ui, name, rows =
-    self.panel.ui,
-    self.selected, --[[@as string]]
-    {}
+  local ui, rows = self.panel.ui, {}
+  local name = self.selected --[[@as string]]
   local file = core.file_of(self.panel.api.proxy(name))
   if file.version then
     ui:button(heading, "Reload", function()
       local is_reloaded, message = self.panel.api.reload(name)
-      self.panel:say(is_reloaded and paint.GREEN or paint.RED, message or "Reloaded " .. name)
+      self.panel:say(is_reloaded and paint.GREEN or paint.RED, message or ("Reloaded " .. name))
     end)
   end
   local is_data = file.data and not assets.kind_of(types.of(file))

@@ -61,7 +61,7 @@ end
 ---@param width number
 ---@return string
 local function fit(text, width)
-  local shown, kept = text, math.min(utf8.len(text), 120)
+  local shown, kept = text, math.min(assert(utf8.len(text)), 120)
   while kept > 0 and paint.font():getWidth(shown) > width do
     kept = kept - 1
     local head, tail = math.floor(kept / 3), kept - math.floor(kept / 3)

@@ -109,6 +109,7 @@ local function draw_link(panel, target, box)
     panel:show(name and "Memory" or "Entities", name or weak[1])
   end)
   local text = origin == true and "an entity" or origin or proxies.path(target)
+  ---@cast text string
   paint.text(paint.BLUE, text, paint.inset(box, 6, 6))
 end
 

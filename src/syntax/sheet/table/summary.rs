@@ -112,8 +112,7 @@ fn name_odd_cells(
         under(Decimal::Point) || under(Decimal::Comma)
     };
     let is_boolean = |cell: &Cell| boolean(grid, cell).is_some();
-    let kinds: [(&dyn Fn(&Cell) -> bool, _); 2] =
-        [(&is_number, "number"), (&is_boolean, "boolean")];
+    let kinds = [(&is_number as &dyn Fn(&Cell) -> bool, "number"), (&is_boolean, "boolean")];
     // A key or a lone pair has no majority to show, but there a text costs the most.
     let most_odd =
         if is_key || cells.len() == 2 { cells.len() } else { cells.len().saturating_sub(1) } / 2;

@@ -133,6 +133,7 @@ case("it says why each file is in memory, and keeps none there", "Memory", funct
   end
   same("unloaded unloaded", resource.status "kept.png" .. " " .. resource.status "idle.json")
   same(0, #heard)
+  same(true, kept[2] == resource.get "assets/hero.json")
   resource.unpin "orc.prefab"
 end)
 
