@@ -3,8 +3,8 @@
 local inputs = require "bench.inputs"
 local system = require "bench.system"
 
----A case of bench/cases/ and its arguments.
----@alias bench.Job (string|number)[]
+---A case of bench/cases/ and its arguments; or, with `is_command`, the words of another program.
+---@alias bench.Job (string|number)[]|{ is_command: true? }
 
 ---What a job returned: for each field, one number a round.
 ---@alias bench.Samples table<string, number[]>|{ label: string }
@@ -36,13 +36,8 @@ end
 ---@param round integer
 ---@return string output
 function Lab:run(job, round)
-  return system.run({
-    "env",
-    "BENCH_ROUND=" .. round,
-    self.lua,
-    "bench/case.lua",
-    table.unpack(job),
-  })
+  local words = { "env", "BENCH_ROUND=" .. round, self.lua, "bench/case.lua" }
+  return system.run(table.move(job, 1, #job, job.is_command and 3 or 5, words))
 end
 
 ---Runs the jobs in turn, round after round, so that a drift in speed reaches them all alike.

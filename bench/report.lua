@@ -10,23 +10,18 @@ local report = {}
 ---@field figures table<string, bench.Figure> By interpreter.
 
 ---@param measure bench.Measure
----@return string
-local function target_of(measure)
-  local bound = measure.at_least or measure.at_most
-  return bound and ("%s %.3g"):format(measure.at_least and "≥" or "≤", bound) or ""
-end
-
----@param measure bench.Measure
+---@param lua string
 ---@param own bench.Figure
----@return "met"|"MISSED"|""
-local function verdict(measure, own)
-  local middle = median(own.rounds)
-  if not (measure.at_least or measure.at_most) then
-    return ""
+---@return string target, boolean? is_met
+local function judge(measure, lua, own)
+  local middle, least, most = median(own.rounds), measure.at_least, measure.at_most
+  least = type(least) == "table" and least[lua] or least
+  if least then
+    return ("≥ %.3g"):format(least), middle >= least
+  elseif most then
+    return ("≤ %.3g"):format(most), middle <= most
   end
-  local is_met = middle >= (measure.at_least or -math.huge)
-    and middle <= (measure.at_most or middle)
-  return is_met and "met" or "MISSED"
+  return ""
 end
 
 ---@param own bench.Figure
@@ -79,9 +74,9 @@ end
 ---@param luas bench.Lua[]
 ---@return string
 function report.table(results, luas)
-  local lines, counts = { { "Name", "Measure", "Target" } }, { met = 0, MISSED = 0, [""] = 0 }
+  local lines, met, missed = { { "Name", "Measure" } }, 0, 0
   for _, lua in ipairs(luas) do
-    table.move({ lua.title, "" }, 1, 2, #lines[1] + 1, lines[1])
+    table.move({ lua.title, "Target" }, 1, 2, #lines[1] + 1, lines[1])
   end
   local group
   for _, result in ipairs(results) do
@@ -90,36 +85,47 @@ function report.table(results, luas)
       group = measure.group
       lines[#lines + 1] = { "", "**" .. group .. "**" }
     end
-    local cells = { measure.name, measure.title, target_of(measure) }
+    local cells = { measure.name, measure.title }
     for _, lua in ipairs(luas) do
       local own = result.figures[lua.command]
-      local word = own and verdict(measure, own) or ""
+      local word, is_met = "", nil
+      if own then
+        word, is_met = judge(measure, lua.command, own)
+      end
       local blank = (measure.only_on or lua.command) == lua.command and "not run" or ""
-      counts[word] = counts[word] + 1
+      met, missed = met + (is_met and 1 or 0), missed + (is_met == false and 1 or 0)
+      word = is_met == false and word .. " MISSED" or word
       table.move({ own and with_spread(own) or blank, word }, 1, 2, #cells + 1, cells)
     end
     lines[#lines + 1] = cells
   end
-  return ("%s\n\n%d met, %d missed."):format(align(lines), counts.met, counts.MISSED)
+  return ("%s\n\n%d met, %d missed."):format(align(lines), met, missed)
 end
 
----Every comparison that a peer won, single files of the corpus included.
+---The figures that bear on a choice, for the manual.
 ---@param results bench.Result[]
 ---@param luas bench.Lua[]
 ---@return string
-function report.losses(results, luas)
-  local lines = { { "Name", "Lua", "Input", "The peer / this library" } }
+function report.headlines(results, luas)
+  local lines = { { "Measure" } }
+  for position, lua in ipairs(luas) do
+    lines[1][position + 1] = lua.title
+  end
+  local group
   for _, result in ipairs(results) do
-    for _, lua in ipairs(luas) do
-      local own = result.figures[lua.command]
-      for _, part in ipairs(own and own.parts or { own }) do
-        if part.contenders and median(part.rounds) < 1 then
-          lines[#lines + 1] = { result.measure.name, lua.title, part.name or "rows", part.detail }
-        end
+    if result.measure.is_headline then
+      if result.measure.group ~= group then
+        group = result.measure.group
+        lines[#lines + 1] = { "**" .. group .. "**" }
+      end
+      lines[#lines + 1] = { result.measure.title }
+      for position, lua in ipairs(luas) do
+        local own = result.figures[lua.command]
+        lines[#lines][position + 1] = own and with_spread(own) or ""
       end
     end
   end
-  return lines[2] and align(lines) or "No peer won a comparison."
+  return align(lines)
 end
 
 return report

@@ -17,10 +17,11 @@ local CHART = "build/bench/performance.svg"
 ---@class bench.Measure
 ---@field name string
 ---@field title string
----@field at_least? number
+---@field at_least? number|table<string, number> By interpreter, where they differ.
 ---@field at_most? number
 ---@field only_on? string An interpreter.
 ---@field chart? string The title of its panel in the chart.
+---@field is_headline? boolean Whether docs/performance.md has it.
 ---@field group? string
 ---@field take fun(lab: bench.Lab): bench.Figure? `nil` if it cannot be taken here.
 
@@ -33,6 +34,8 @@ local GROUPS = {
   { "tables", "A large table" },
   { "hot", "Data in memory" },
   { "files", "Many files" },
+  { "frames", "A running game" },
+  { "server", "1,000 states in one process" },
   { "scaling", "Ten times the input / the input" },
 }
 
@@ -127,7 +130,7 @@ if charted[1] then
   print("The chart is " .. path)
 end
 if is_for_docs then
-  docs.write({ results = summary, losses = report.losses(results, luas) }, luas)
+  docs.write({ results = report.headlines(results, luas) }, luas)
 end
 if has_failed then
   io.stderr:write("Some measures failed; see above.\n")

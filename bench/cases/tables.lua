@@ -68,37 +68,6 @@ function cases.some(contender, name)
   return { seconds = seconds, bytes = bytes, check = sum + #list }
 end
 
----A stand-in for the smallest warm proxy.
-local function bare_proxy(plain)
-  return setmetatable({}, { __index = plain, __newindex = next, __len = next, __pairs = next })
-end
-
----The least that `some` could cost: no file, and rows made by a constructor, behind bare proxies.
-function cases.some_floor()
-  local function make(cache, id)
-    cache[id] = bare_proxy({
-      id = id,
-      name = "item_" .. id,
-      kind = "ring",
-      level = 42,
-      price = 18250,
-      weight = 3.75,
-      tradable = true,
-      stats = bare_proxy({ atk = 310, def = 95, crit = 0.12 }),
-      tags = bare_proxy({ "rare", "fire" }),
-    })
-    return cache[id]
-  end
-  local seconds = meter.time(function()
-    local list, random, sum = bare_proxy(setmetatable({}, { __index = make })), rows.random(1), 0
-    for _ = 1, 1000 do
-      sum = sum + rows.read(list[random(100000)])
-    end
-    return sum
-  end)
-  return { seconds = seconds }
-end
-
 ---Gets the whole file as plain tables.
 function cases.whole(contender, name)
   local open = opener(contender, name)
@@ -108,45 +77,36 @@ function cases.whole(contender, name)
   return { seconds = seconds, check = IS_CHECKED and meter.digest(value) or nil }
 end
 
----Opens the file and visits every key and value through proxies.
-function cases.walk(name)
-  local pairs, null, type = resource.pairs, resource.null, type
-  local subtree = type(resource.proxy("unread"))
-  local function visit(proxy)
-    for _, value in pairs(proxy) do
-      if type(value) == subtree and value ~= null then
-        visit(value)
+---Opens the file and visits every key and value.
+function cases.walk(contender, name)
+  local open, null, type = opener(contender, name), resource.null, type
+  local function visitor(pairs, subtree, visit_subtree)
+    local function visit(holder)
+      for _, value in pairs(holder) do
+        if type(value) == subtree and value ~= null then
+          visit_subtree(value)
+        end
       end
+      return holder
     end
-    return proxy
+    visit_subtree = visit_subtree or visit
+    return visit
+  end
+  local visit = visitor(pairs, "table")
+  if contender == "rows" then
+    visit = visitor(resource.pairs, "table", visit)
+  elseif contender == "resource" then
+    visit = visitor(resource.pairs, type(resource.proxy("unread")))
   end
   local seconds, root = meter.time(function()
-    return visit(resource.proxy(name))
+    return visit(open())
   end)
   return { seconds = seconds, check = IS_CHECKED and meter.digest(root) or nil }
 end
 
----The least that a walk through warm proxies could cost: the tables, an empty table with a
----metatable in front of each, and Lua's own unordered loop.
-function cases.floor(name)
-  local next, type = next, type
-  local function wrap(plain)
-    for key, value in next, plain do
-      if type(value) == "table" then
-        plain[key] = wrap(value)
-      end
-    end
-    return bare_proxy(plain)
-  end
-  local seconds = meter.time(function()
-    return wrap(resource.copy(resource.proxy(name)))
-  end)
-  return { seconds = seconds }
-end
-
 ---Opens the file and reads every field of every row by name.
-function cases.every_row(name, contender)
-  local open = opener(contender or "resource", name)
+function cases.every_row(contender, name)
+  local open = opener(contender, name)
   local seconds, root = meter.time(function()
     local list, sum = open(), 0
     for position = 1, #list do

@@ -119,6 +119,56 @@ function inputs.hundred_megabytes()
   end)
 end
 
+---@return string folder 100 tables of 200 rows, and one of 50,000 as a binary file and as JSON.
+function inputs.server()
+  return inputs.cached("server", function(path)
+    system.run({ "mkdir", path })
+    for number = 1, 100 do
+      system.write(("%s/%d.res"):format(path, number), resource.encode(rows.make(200, number)))
+    end
+    system.write(path .. "/large.res", resource.encode(rows.make(50000)))
+    system.write(path .. "/large.json", text.json(rows.make(50000)))
+  end)
+end
+
+---@param random fun(most: integer): integer
+---@return table
+local function entity(random)
+  return {
+    item = random(100000),
+    position = { x = random(4000), y = random(4000) },
+    motion = { speed = random(900) / 4, turn = random(360) },
+    stats = { hp = random(500), atk = random(90), def = random(90) },
+  }
+end
+
+---@param count integer
+---@return string name Of a prefab with that many `children`, each with data of its own.
+function inputs.entities(count)
+  return binary("entities-" .. count, function()
+    local random, children = rows.random(count), {}
+    for position = 1, count do
+      children[position] = entity(random)
+    end
+    return { children = children }
+  end)
+end
+
+---@return string folder Ten prefabs, and `scene.res`, whose 50,000 children each place one.
+function inputs.scene()
+  return inputs.cached("scene", function(path)
+    local random, children = rows.random(1), {}
+    for number = 1, 10 do
+      resource.save(("%s/%d.res"):format(path, number), entity(random))
+    end
+    for number = 1, 50000 do
+      local position = { x = random(4000), y = random(4000) }
+      children[number] = { ["$prefab"] = ("./%d.res"):format(random(10)), position = position }
+    end
+    resource.save(path .. "/scene.res", { children = children })
+  end)
+end
+
 ---@return string name
 function inputs.prefab()
   return binary("prefab", function()

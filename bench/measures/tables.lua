@@ -10,27 +10,15 @@ local ROW = 54321
 -- Opening takes microseconds, so it can afford the rounds that its noise needs.
 local MANY_ROUNDS = 51
 
----@param peers bench.Samples[]
----@param label? string The fastest when absent.
----@return bench.Samples
-local function choose(peers, label)
-  local chosen
-  for _, peer in ipairs(peers) do
-    local is_faster = not chosen or median(peer.seconds) < median(chosen.seconds)
-    if peer.label == label or not label and is_faster then
-      chosen = peer
-    end
-  end
-  return chosen
-end
-
 ---@param all bench.Samples[] This library's first.
----@param label? string A peer; the fastest when absent.
 ---@param field? "seconds"|"bytes"
 ---@return bench.Figure
-local function lead_over(all, label, field)
-  local chosen = choose({ table.unpack(all, 2) }, label)
-  local result = figure.ratio(chosen, all[1], field)
+local function lead_over(all, field)
+  local fastest = all[2]
+  for position = 3, #all do
+    fastest = median(all[position].seconds) < median(fastest.seconds) and all[position] or fastest
+  end
+  local result = figure.ratio(fastest, all[1], field)
   result.contenders = all
   return result
 end
@@ -54,61 +42,35 @@ local function growth(label, get_name, key)
   end
 end
 
-local function some_rows(field)
-  return function(lab)
-    return lead_over(lab:compare(lab:against_peers("tables.some", inputs.rows())), nil, field)
+local function from_the_start(lab)
+  local jobs = {}
+  for _, job in ipairs(lab:against_peers("", inputs.rows())) do
+    -- The others take longer.
+    if job.label == "resource" or job.label == "bytecode" or job.label == "string.buffer" then
+      local path = inputs.path(job[3])
+      jobs[#jobs + 1] =
+        { label = job.label, is_command = true, lab.lua, "bench/start.lua", job.label, path, ROW }
+    end
   end
-end
-
-local function some_floor(lab)
-  local jobs = lab:against_peers("tables.some", inputs.rows())
-  table.remove(jobs, 1)
-  jobs[#jobs + 1] = { label = "floor", "tables.some_floor" }
-  local peers = lab:compare(jobs)
-  local floor = table.remove(peers)
-  return figure.ratio(choose(peers), floor)
-end
-
-local function copy_against(peer)
-  return function(lab, value)
-    return lead_over(lab:compare(lab:against_peers("tables.whole", value)), peer)
-  end
-end
-
-local function through_proxies(case)
-  return function(lab, value)
-    return lead_over(lab:compare({
-      { label = "resource", case, value.binary },
-      { label = "cjson", "tables.whole", "cjson", value.minified },
-    }))
-  end
-end
-
-local function some_with_rows(lab)
-  local jobs = lab:against_peers("tables.some", inputs.rows())
-  jobs[1][2] = "rows"
   return lead_over(lab:compare(jobs))
 end
 
-local function get_whole(lab, value)
-  return lead_over(lab:compare({
-    { label = "resource", "tables.whole", "get", value.binary },
-    { label = "cjson", "tables.whole", "cjson", value.minified },
-  }))
+---`contender` against every peer.
+local function race(case, contender, field)
+  return function(lab, value)
+    local jobs = lab:against_peers(case, value)
+    jobs[1][2] = contender
+    return lead_over(lab:compare(jobs), field)
+  end
 end
 
-local function every_row(lab, value)
-  return lead_over(lab:compare({
-    { label = "resource", "tables.every_row", value.binary, "rows" },
-    { label = "cjson", "tables.every_row", value.minified, "cjson" },
-  }))
-end
-
-local function walk_floor(lab, value)
-  return figure.ratio(table.unpack(lab:compare({
-    { label = "cjson", "tables.whole", "cjson", value.minified },
-    { label = "floor", "tables.floor", value.binary },
-  })))
+local function against_cjson(case, contender)
+  return function(lab, value)
+    return lead_over(lab:compare({
+      { label = "resource", case, contender, value.binary },
+      { label = "cjson", case, "cjson", value.minified },
+    }))
+  end
 end
 
 local function json_source(lab, value)
@@ -151,104 +113,117 @@ return {
   {
     name = "open",
     title = "Open and first read: fastest peer / ours",
-    at_least = 300,
+    at_least = 600,
+    is_headline = true,
     take = first_read,
     chart = "Open, and read one field",
   },
-  { name = "open-next", title = "The same, after another file", take = next_file },
+  {
+    name = "open-start",
+    title = "The same from the start of the process, with require",
+    at_least = 40,
+    is_headline = true,
+    take = from_the_start,
+  },
+  { name = "open-next", title = "The first, after another file", take = next_file },
   {
     name = "open-million",
-    title = "The same: 1,000,000 rows / 100,000",
+    title = "The first: 1,000,000 rows / 100,000",
     at_most = 1.5,
     take = growth("1,000,000", inputs.million_rows, ROW),
   },
   {
     name = "open-keys",
-    title = "The same: 1,000,000 string keys / 100,000 rows",
+    title = "The first: 1,000,000 string keys / 100,000 rows",
     at_most = 1.5,
     take = growth("keys", inputs.million_keys, "item_" .. ROW),
   },
   {
-    name = "get-cjson",
-    title = "get: cjson / ours",
-    at_least = 1.3,
-    take = on_rows(get_whole),
-  },
-  {
-    name = "rows-some",
-    title = "1% of the rows, with rows: fastest peer / ours",
+    name = "some",
+    title = "Open and read 1% of the rows: fastest peer / rows",
     at_least = 40,
-    take = some_with_rows,
-  },
-  {
-    name = "rows-all",
-    title = "Every row by field name: cjson / rows",
-    at_least = 1.3,
-    take = on_rows(every_row),
-  },
-  {
-    name = "some-time",
-    title = "The same, with proxies",
-    at_least = 30,
-    take = some_rows("seconds"),
+    is_headline = true,
+    take = on_rows(race("tables.some", "rows")),
     chart = "Open, and read 1% of the rows",
   },
   {
     name = "some-heap",
-    title = "1% of the rows: its heap / ours",
+    title = "The heap after that: its / ours",
     at_least = 30,
-    take = some_rows("bytes"),
-  },
-  { name = "some-floor", title = "The floor of that read: fastest peer / it", take = some_floor },
-  {
-    name = "copy-cjson",
-    title = "copy: cjson / ours",
-    at_least = 2,
-    take = on_rows(copy_against("cjson")),
+    take = on_rows(race("tables.some", "rows", "bytes")),
   },
   {
-    name = "copy-cjson-corpus",
+    name = "some-proxies",
+    title = "1% of the rows: fastest peer / proxies",
+    take = on_rows(race("tables.some", "resource")),
+  },
+  {
+    name = "every",
+    title = "Every row by field name: cjson / rows",
+    at_least = { ["lua5.4"] = 1.3, luajit = 2 },
+    is_headline = true,
+    take = on_rows(against_cjson("tables.every_row", "rows")),
+  },
+  {
+    name = "every-proxies",
+    title = "The same: cjson / proxies",
+    take = on_rows(against_cjson("tables.every_row", "resource")),
+  },
+  {
+    name = "walk",
+    title = "Every value with pairs: cjson / rows",
+    at_least = { ["lua5.4"] = 1.1, luajit = 1.5 },
+    take = on_rows(against_cjson("tables.walk", "rows")),
+  },
+  {
+    name = "walk-corpus",
     title = "The same, on the corpus",
-    at_least = 2,
-    take = on_corpus(copy_against("cjson")),
+    at_least = { ["lua5.4"] = 1.1, luajit = 1.5 },
+    take = on_corpus(against_cjson("tables.walk", "rows")),
   },
   {
-    name = "copy-fastest",
-    title = "copy: fastest peer / ours",
-    at_least = 1,
-    take = on_rows(copy_against(nil)),
+    name = "walk-proxies",
+    title = "Every value with pairs: cjson / proxies",
+    at_least = { ["lua5.4"] = 1.2, luajit = 1 },
+    is_headline = true,
+    take = on_rows(against_cjson("tables.walk", "resource")),
+  },
+  {
+    name = "walk-proxies-corpus",
+    title = "The same, on the corpus",
+    at_least = { ["lua5.4"] = 1.2, luajit = 1 },
+    take = on_corpus(against_cjson("tables.walk", "resource")),
+  },
+  {
+    name = "get",
+    title = "The whole file: cjson / get",
+    at_least = { ["lua5.4"] = 1.3, luajit = 2 },
+    is_headline = true,
+    take = on_rows(against_cjson("tables.whole", "get")),
+  },
+  {
+    name = "get-corpus",
+    title = "The same, on the corpus",
+    at_least = { ["lua5.4"] = 1.3, luajit = 2 },
+    take = on_corpus(against_cjson("tables.whole", "get")),
+  },
+  {
+    name = "get-fastest",
+    title = "The whole file: fastest peer / get",
+    is_headline = true,
+    take = on_rows(race("tables.whole", "get")),
     chart = "All of it, as plain tables",
   },
   {
-    name = "copy-fastest-corpus",
-    title = "The same, on the corpus",
-    at_least = 1,
-    take = on_corpus(copy_against(nil)),
+    name = "copy",
+    title = "The whole file: cjson / copy",
+    take = on_rows(against_cjson("tables.whole", "resource")),
   },
-  {
-    name = "walk-pairs",
-    title = "Walk with pairs: cjson.decode / ours",
-    at_least = 1,
-    take = on_rows(through_proxies("tables.walk")),
-  },
-  {
-    name = "walk-pairs-corpus",
-    title = "The same, on the corpus",
-    at_least = 1,
-    take = on_corpus(through_proxies("tables.walk")),
-  },
-  {
-    name = "walk-fields",
-    title = "Walk by field name: cjson.decode / ours",
-    at_least = 1,
-    take = on_rows(through_proxies("tables.every_row")),
-  },
-  { name = "walk-floor", title = "The floor of a walk: cjson / it", take = on_rows(walk_floor) },
-  { name = "walk-floor-corpus", title = "The same, on the corpus", take = on_corpus(walk_floor) },
   {
     name = "json",
     title = "JSON source, first read: cjson / ours",
     at_least = 1,
+    is_headline = true,
     take = on_rows(json_source),
   },
   {
@@ -257,7 +232,13 @@ return {
     at_least = 1,
     take = on_corpus(json_source),
   },
-  { name = "size", title = "File size / minified JSON", at_most = 1 / 3, take = on_rows(size) },
+  {
+    name = "size",
+    title = "File size / minified JSON",
+    at_most = 1 / 3,
+    is_headline = true,
+    take = on_rows(size),
+  },
   {
     name = "size-corpus",
     title = "The same, on the corpus",

@@ -3,10 +3,9 @@ local resource = require "resource"
 
 local shop = {}
 
-local items = resource.proxy "items.json"
-local news = resource.proxy "news.json"
+local items = resource.rows "items.json"
 
--- The number of reloads that this process has carried out.
+-- The number of refreshes that this process has carried out.
 local generation = 0
 
 local function wanted_generation()
@@ -15,7 +14,8 @@ end
 
 --- Runs in the master. The workers inherit what it loads.
 function shop.init()
-  resource.mount(ngx.config.prefix() .. "assets")
+  -- Whatever lands in the folder, a worker serves one version until it refreshes.
+  resource.mount(ngx.config.prefix() .. "assets", { snapshot = true })
   resource.request(items):wait()
   resource.pin(items)
   generation = wanted_generation()
@@ -24,8 +24,8 @@ end
 local function tick()
   if generation ~= wanted_generation() then
     generation = wanted_generation()
-    local reloaded, message = resource.reload { items, news }
-    if not reloaded then
+    local changed, message = resource.refresh()
+    if not changed then
       ngx.log(ngx.WARN, "keeping the old data: ", message)
     end
   end
@@ -47,13 +47,10 @@ end
 
 --- GET /news. While the file loads on the IO pool, the worker serves other requests.
 function shop.news()
-  if resource.status(news) == "unloaded" then
-    resource.request(news)
-  end
-  while resource.status(news) == "loading" do
-    ngx.sleep(0.01)
-  end
-  ngx.print(resource.encode(news, "json"))
+  resource.request("news.json"):wait(function()
+    ngx.sleep(0.005)
+  end)
+  ngx.print(resource.encode(resource.get "news.json", "json"))
 end
 
 --- POST /reload. Each worker has a manager of its own, so all of them must be told.

@@ -38,7 +38,8 @@ end
 ---@param prefix string
 local function add_members(members, level, prefix)
   for _, key in ipairs(iteration.keys(level)) do
-    local value = proxies.is_proxy(level[key]) and proxies.path(level[key]) or level[key] ---@type any
+    ---@type any
+    local value = proxies.is_proxy(level[key]) and proxies.path(level[key]) or level[key]
     local name = type(key) == "string" and prefix .. key
     -- The object's own place gives those.
     if name and name ~= "position.x" and name ~= "position.y" then

@@ -15,10 +15,13 @@ if love.filesystem.isFused() or love.filesystem.getSource():find("%.love$") then
     .. package.cpath
 end
 
--- What LÖVE 11.5 says of a fused game that has a signature after its archive.
+-- What LÖVE 11.5 says of a fused game that has a signature after its archive. 11.4 cannot run one.
 if os.getenv("SIGNED") then
   function love.filesystem.getSource() -- luacheck: ignore 122
     return ""
+  end
+  function love.filesystem.getExecutablePath() -- luacheck: ignore 122 142
+    return os.getenv("SIGNED")
   end
 end
 
