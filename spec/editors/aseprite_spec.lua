@@ -8,6 +8,17 @@ local function zeros(count)
   return ("\0"):rep(count)
 end
 
+--- A zlib stream of one block that is not compressed.
+local function zlib(bytes)
+  local low, high = 1, 0
+  for position = 1, #bytes do
+    low = (low + bytes:byte(position)) % 65521
+    high = (high + low) % 65521
+  end
+  local block = "\1" .. le(2, #bytes) .. le(2, 65535 - #bytes) .. bytes
+  return "\120\1" .. block .. (le(2, low) .. le(2, high)):reverse()
+end
+
 local function chunk(kind, body)
   return le(4, #body + 6) .. le(2, kind) .. body
 end
@@ -40,7 +51,7 @@ local function sprite(...)
 end
 
 local RED, GREY, CLEAR = "\255\0\0\255", "\128\128\128\255", zeros(4)
-local MULTIPLY, LINKED = 1, 1
+local MULTIPLY, LINKED, TILEMAP = 1, 1, 3
 
 describe("a sprite of Aseprite", function()
   local box
@@ -88,6 +99,23 @@ describe("a sprite of Aseprite", function()
       dot(3, 1, RED),
     }))
     assert.equal("\128\0\0\255" .. CLEAR, sheet.pixels:string())
+  end)
+
+  it("draws the part of a tilemap that lies on its canvas", function()
+    local tiles = zlib(CLEAR .. CLEAR .. RED .. GREY)
+    local sizes = le(4, 2) .. le(4, 2) .. le(2, 2) .. le(2, 1) .. zeros(18)
+    local tilemap = le(2, 1) .. le(2, 2) .. zeros(6) .. "\255" .. zeros(9)
+    local masks = le(4, 0x1FFFFFFF) .. le(4, 2 ^ 31) .. le(4, 2 ^ 30) .. le(4, 2 ^ 29) .. zeros(10)
+    local ids = le(2, 3) .. le(2, 1) .. le(2, 32) .. masks .. zlib(le(4, 1):rep(3))
+    local function at(x)
+      return read(sprite({
+        chunk(0x2023, le(4, 0) .. sizes .. le(4, #tiles) .. tiles),
+        chunk(0x2004, tilemap),
+        cel(0, x % 65536, TILEMAP, ids),
+      })).pixels:string()
+    end
+    assert.same({ RED .. GREY, CLEAR .. RED, GREY .. RED }, { at(0), at(1), at(-1) })
+    assert.same({ GREY .. CLEAR, CLEAR .. CLEAR, CLEAR .. CLEAR }, { at(-5), at(-9), at(4) })
   end)
 
   it("is an error wherever it is cut short", function()

@@ -83,9 +83,10 @@ local function play()
   assert(resource.status("meadow/tiles.png") == "loaded" and slimes_on(game.island) == 1)
   assert(resource.status("dunes/tiles.png") == "unloaded")
 
-  -- This also clears the hero's way.
+  -- This also clears the hero's way. A gem has no speed.
+  edit("dunes/map.tmx", '<property name="walk.speed".-/>', "")
   for _, island in ipairs({ "meadow", "autumn", "tundra", "dunes" }) do
-    edit(island .. "/map.tmx", 'gid="51"', 'gid="55"')
+    edit(island .. "/map.tmx", ' gid="51"', ' gid="55"')
   end
   play_until("an edit to a map turns its slime into a gem", function()
     return slimes_on(game.island) == 0

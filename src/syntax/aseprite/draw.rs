@@ -88,8 +88,8 @@ impl<'a> Painter<'a> {
             let in_layer = |cause| format!("layer {}: {cause}", quote(layer.name));
             let (picture, origin, opacity) = match frame.cels.get(&index) {
                 Some(cel) if layer.layer_type != LayerType::Group => {
-                    let picture = self.cel(frame, layer, cel).map_err(in_layer)?;
-                    (picture, (cel.x, cel.y), times(opacity.into(), cel.opacity.into()) as u8)
+                    let (picture, origin) = self.cel(frame, layer, cel).map_err(in_layer)?;
+                    (picture, origin, times(opacity.into(), cel.opacity.into()) as u8)
                 }
                 _ => (self.group(frame, inner, depth + 1)?, (0, 0), opacity),
             };
@@ -131,13 +131,14 @@ impl<'a> Painter<'a> {
         order
     }
 
+    /// Its picture, and where that starts on the canvas.
     fn cel(
         &mut self,
         frame: &Frame<'_>,
         layer: &LayerChunk<'_>,
         cel: &CelChunk<'_>,
-    ) -> Result<Picture, String> {
-        let mut content = &cel.content;
+    ) -> Result<(Picture, (i16, i16)), String> {
+        let (mut content, mut origin) = (&cel.content, (cel.x, cel.y));
         if let CelContent::LinkedCel { frame_position } = *content {
             let other = self.sprite.frames.get(usize::from(frame_position));
             let linked = other.and_then(|other| other.cels.get(&cel.layer_index.into()));
@@ -155,7 +156,9 @@ impl<'a> Painter<'a> {
                 ((width, height), stored)
             }
             CelContent::CompressedTilemap { .. } => {
-                self.tilemap(layer, content, depth).map(|(size, stored)| (size, stored.into()))?
+                let (size, stored) = self.tilemap(layer, content, origin, depth)?;
+                origin = (origin.0.max(0), origin.1.max(0));
+                (size, stored.into())
             }
             _ => return Err("its cel is of an unknown kind".to_owned()),
         };
@@ -170,14 +173,16 @@ impl<'a> Painter<'a> {
                 (_, red) => [red, own[1], own[2], own[3]],
             };
         }
-        Ok(Picture { size, pixels })
+        Ok((Picture { size, pixels }, origin))
     }
 
-    /// Its size, and its pixels of `depth` bytes each.
+    /// The size of the part that lies on the canvas, and its pixels of `depth` bytes each. The
+    /// whole may be thousands of times as large as its file.
     fn tilemap(
         &mut self,
         layer: &LayerChunk<'_>,
         content: &CelContent<'_>,
+        origin: (i16, i16),
         depth: usize,
     ) -> Result<((u16, u16), Vec<u8>), String> {
         // The crate has the names of these two masks the wrong way round.
@@ -197,8 +202,14 @@ impl<'a> Painter<'a> {
         let sprite = self.sprite;
         let tileset = layer.tileset_index.and_then(|id| sprite.tilesets.get(&id));
         let tileset = tileset.ok_or("the file lacks its tileset")?;
-        let size = width.checked_mul(tileset.width).zip(height.checked_mul(tileset.height));
-        let size = size.ok_or("its tilemap is more than 65535 pixels wide or high")?;
+        let shown = |tiles: u16, tile: u16, origin: i16, canvas: u16| {
+            let first = -i64::from(origin.min(0));
+            let room = i64::from(canvas) - i64::from(origin.max(0));
+            (first as usize, (i64::from(tiles) * i64::from(tile) - first).min(room).max(0) as u16)
+        };
+        let (left, shown_width) = shown(width, tileset.width, origin.0, sprite.header.width);
+        let (top, shown_height) = shown(height, tileset.height, origin.1, sprite.header.height);
+        let size = (shown_width, shown_height);
         let (across, down) = (usize::from(tileset.width), usize::from(tileset.height));
         let ids = unpack(data, self.spend(area((width, height)))? * 4)?;
         let mut stored = blank(self.spend(area(size))?)?;
@@ -216,7 +227,7 @@ impl<'a> Painter<'a> {
             }
         };
         for (at, pixel) in stored.chunks_mut(depth).enumerate() {
-            let (column, row) = (at % usize::from(size.0), at / usize::from(size.0));
+            let (column, row) = (left + at % usize::from(size.0), top + at / usize::from(size.0));
             let tile = row / down * usize::from(width) + column / across;
             let tile = u32::from_le_bytes(ids.as_chunks().0[tile]);
             let flip = |at, len, mask| if tile & mask != 0 { len - 1 - at % len } else { at % len };
