@@ -224,6 +224,18 @@ describe("eviction", function()
       assert.is_true(rawequal(held, root[77].stats))
     end)
 
+    it("spreads work that is a whole period late over frames, unless those are seldom", function()
+      resource.configure({ frame_budget = 0 })
+      local last, cold = root[200000], getmetatable(resource.proxy "a.res:never")
+      resource.update(0.999)
+      resource.update(0.999)
+      resource.update(0.01)
+      resource.update(0)
+      assert.is_true(getmetatable(last) ~= cold)
+      resource.update(1)
+      assert.is_true(getmetatable(last) == cold)
+    end)
+
     it("cools a few proxies each frame, and misses no read meanwhile", function()
       resource.configure({ frame_budget = 0 })
       local first, last = root[1], root[200000]

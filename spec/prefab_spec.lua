@@ -296,6 +296,28 @@ describe("a prefab", function()
       assert.equal("Ug", instantiate("boss.prefab").name)
     end)
 
+    it("follows each base of a scene in turn, through a reload that fails too", function()
+      box.write(
+        "camp.prefab",
+        [[ [{ "$prefab": "orc.prefab", "stats": { "hp": 1 } }, { "$prefab": "boss.prefab" },
+           { "$prefab": "sword.prefab", "damage": { "max": 7 } }] ]]
+      )
+      local camp = instantiate "camp.prefab"
+      local function values()
+        local first, second, sword = camp[1].stats, camp[2].stats, camp[3].damage
+        return { first.hp, first.speed, second.hp, second.speed, sword.min, sword.max }
+      end
+      write_orc(31, 3)
+      assert(resource.reload(orc))
+      assert.same({ 1, 3, 90, 3, 1, 7 }, values())
+      write_orc(32, 4)
+      box.write("sword.prefab", '{ "damage": { "min": 2 } }')
+      mentions(select(2, resource.reload({ orc, "sword.prefab" })), "camp.prefab:3.damage.max")
+      box.write("sword.prefab", '{ "damage": { "min": 2, "max": 3 } }')
+      assert(resource.reload "sword.prefab")
+      assert.same({ 1, 3, 90, 3, 2, 7 }, values())
+    end)
+
     it("keeps the old data, and says why, when a reload would break a variant", function()
       local boss, heard = instantiate "boss.prefab", {}
       resource.on("error", function(name, message)

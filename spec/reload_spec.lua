@@ -125,6 +125,48 @@ describe("reload", function()
   end)
 
   describe("by the watcher", function()
+    it("is seen within 24 updates, however many files are watched", function()
+      local times = {}
+      resource.mount({
+        read = function(name)
+          return name:find("^%d+%.json$") and "[" .. (times[name] or 0) .. "]" or nil
+        end,
+        mtime = function(name)
+          return name:find("^%d+%.json$") and (times[name] or 0) or nil
+        end,
+      })
+      resource.watch()
+      for number = 1, 3000 do
+        resource.load(number .. ".json")
+      end
+      times["1.json"], times["1500.json"], times["3000.json"] = 1, 1, 1
+      for _ = 1, 24 do
+        resource.update(0)
+      end
+      for name in pairs(times) do
+        assert.equal(1, resource.proxy(name)[1])
+      end
+    end)
+
+    it("of a large source is left to the pool, and keeps the old data if that fails", function()
+      local padding, heard = (" "):rep(2 ^ 20), {}
+      resource.configure({ threads = 0 })
+      resource.on("error", function(name)
+        heard[#heard + 1] = name
+      end)
+      resource.watch()
+      box.write("large.json", "[1]" .. padding)
+      local large = resource.get "large.json"
+      box.write("large.json", "[22]" .. padding)
+      resource.update(0)
+      assert.equal(1, large[1])
+      box.pass(3)
+      assert.equal(22, large[1])
+      box.write("large.json", "[333," .. padding)
+      box.pass(3)
+      assert.same({ 22, { "large.json" } }, { large[1], heard })
+    end)
+
     it("happens only in update, and ends on the second of two quick saves", function()
       local stats = write_hp(1).stats
       resource.watch()

@@ -24,9 +24,6 @@ local MAX_DEPTH = 200
 -- A table that is reached twice is copied twice, so that the copies can be changed apart.
 local MAX_REPEATED_ENTRIES = 2 ^ 23
 
--- A template that is copied this often is worth a constructor.
-local HOT = 8
-
 ---Sets an entry. If the value is a proxy, it is a reference.
 ---@param holder table
 ---@param key any
@@ -83,26 +80,19 @@ local function shallow_copy(original)
 end
 tables.shallow_copy = shallow_copy
 
----Gives `holder` a function `copy` that makes shallow copies of `template`, which must not change.
----It puts a faster one in its own place once it has been called a few times.
----@param holder { copy: fun(): table }
----@param template table
-function tables.set_copier(holder, template)
-  local uses = 0
-  function holder.copy()
-    uses = uses + 1
-    local construct = uses == HOT and constructors.for_template(template)
-    if construct and references.has_any(template) then
-      function holder.copy()
+---A function that makes shallow copies of `template` faster, if one can be made.
+---@param template table It must not change.
+---@return (fun(): table)?
+function tables.copier_for(template)
+  local construct = constructors.for_template(template)
+  return construct
+      and references.has_any(template)
+      and function()
         local level = construct()
         carry(template, level)
         return level
       end
-    elseif construct then
-      holder.copy = construct
-    end
-    return shallow_copy(template)
-  end
+    or construct
 end
 
 ---A runtime table with the first level of a proxy, or of a table. Its subtrees are still shared.

@@ -1,6 +1,7 @@
 -- The usual patch, which only gives new values to numbers, strings and booleans. A shortcut keeps
 -- none of the records that messages need, and gives up on any other patch, having changed nothing.
 
+local entities = require "resource.entities"
 local jobs = require "resource.patch.jobs"
 local proxies = require "resource.proxies"
 local storing = require "resource.patch.storing"
@@ -42,6 +43,39 @@ local function on_shared(shared, changes, depth)
 end
 
 shortcuts.on_shared = on_shared
+
+---As a prefab's overrides go into the tree of its base, which is left as it is.
+---@param tree table
+---@param changes table From a file, where a list would replace the old one.
+---@param on_copy fun(level: table)
+---@param is_root? boolean Whether `changes` is the table that has `$prefab`.
+---@return table? patched
+local function on_base(tree, changes, on_copy, is_root)
+  local level = tables.shallow_copy(tree)
+  for key, value in next, changes do
+    local old = level[key]
+    if IS_SPECIAL[key] or type(key) ~= "string" then
+      if not (is_root and key == "$prefab") then
+        return nil
+      end
+    elseif IS_SCALAR[type(value)] and IS_SCALAR[type(old)] then
+      level[key] = value
+    else
+      local is_merged = is_plain(value) and is_plain(old) and next(value) ~= nil
+      level[key] = is_merged and on_base(old, value, on_copy)
+      if not level[key] then
+        return nil
+      end
+    end
+  end
+  on_copy(level)
+  if entities[tree] then
+    entities[level] = entities[tree]
+  end
+  return level
+end
+
+shortcuts.on_base = on_base
 
 ---Adds a table, a key and a value to `writes` for each change.
 ---@param level table

@@ -18,11 +18,17 @@ local views = require "resource.views"
 
 local plans = {}
 
+-- A template that is copied this often is worth a constructor.
+local HOT = 8
+
+local is_plain, IS_SCALAR = proxies.is_plain, jobs.IS_SCALAR
+
 ---One table that each instance has of its own. For `instantiate` those are the entities and the
 ---tables on the way to a child, and for `spawn` they are all.
 ---@class resource.Level
 ---@field template table Its entries, with `false` where an inner level goes.
----@field copy fun(): table
+---@field uses integer Until it has `copy`.
+---@field copy? fun(): table
 ---@field inner? table<any, resource.Level>
 ---@field origin? string|true The path of its prefab, if it is an entity.
 ---@field count integer The entities in it, itself included.
@@ -42,14 +48,23 @@ local plans = {}
 ---@param tree table
 ---@return boolean
 local function has_entity(known, tree)
-  if known[tree] == nil then
-    local is_found = entities[tree] ~= nil
+  local is_found = known[tree]
+  if is_found == nil then
+    is_found = entities[tree] ~= nil
+    local has_subtree = false
     for _, value in next, tree do
-      is_found = is_found or proxies.is_plain(value) and has_entity(known, value)
+      if is_found then
+        break
+      elseif is_plain(value) then
+        has_subtree, is_found = true, has_entity(known, value)
+      end
     end
-    known[tree] = is_found
+    -- Without one it is as quick to look again.
+    if has_subtree then
+      known[tree] = is_found
+    end
   end
-  return known[tree]
+  return is_found
 end
 
 ---@param layout resource.Layout
@@ -59,9 +74,9 @@ end
 ---@return resource.Level
 local function lay_out(layout, tree, shared, resolved)
   local template, origin, known = {}, entities[tree], layout.has_entity
-  local level = { template = template, origin = origin, count = origin and 1 or 0 }
+  local level = { template = template, origin = origin, count = origin and 1 or 0, uses = 0 }
   for key, value in next, tree do
-    local is_subtree = proxies.is_plain(value) and jobs.IS_SCALAR[type(key)]
+    local is_subtree = is_plain(value) and IS_SCALAR[type(key)]
     if is_subtree and (not known or has_entity(known, value)) then
       local below = known and core.child(resolved, key) or resolved
       local own = (entities[value] or not known) and below or core.child(shared, key)
@@ -70,6 +85,8 @@ local function lay_out(layout, tree, shared, resolved)
       level.inner[key], level.count, template[key] = inner, level.count + inner.count, false
     elseif is_subtree then
       template[key] = core.child(shared, key)
+    elseif IS_SCALAR[type(value)] then
+      template[key] = value
     elseif copying.fault_of(value) then
       template[key] = known and value or copying.expect_copied(value)
     else
@@ -77,7 +94,6 @@ local function lay_out(layout, tree, shared, resolved)
     end
   end
   layout.meter(template)
-  tables.set_copier(level, template)
   return level
 end
 
@@ -143,7 +159,13 @@ end
 ---@param meter? fun(level: table) Is given each table.
 ---@return table
 local function stamp(level, made, meter)
-  local own = level.copy()
+  local own = level.copy and level.copy()
+  if not own then
+    own, level.uses = tables.shallow_copy(level.template), level.uses + 1
+    if level.uses == HOT then
+      level.copy = tables.copier_for(level.template)
+    end
+  end
   if meter then
     meter(own)
   end

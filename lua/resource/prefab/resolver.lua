@@ -8,12 +8,15 @@ local core = require "resource.native"
 local definitions = require "resource.prefab.definitions"
 local entities = require "resource.entities"
 local errors = require "resource.errors"
+local expand = require "resource.expand"
 local files = require "resource.files"
 local jobs = require "resource.patch.jobs"
 local limits = require "resource.prefab.limits"
 local locating = require "resource.locating"
 local proxies = require "resource.proxies"
-local storing = require "resource.patch.storing"
+local shortcuts = require "resource.patch.shortcuts"
+local tables = require "resource.tables"
+local versions = require "resource.versions"
 
 local resolver = {}
 
@@ -36,7 +39,8 @@ local resolver = {}
 ---@field sizes table<table, resource.Size>
 ---@field meter? fun(level: table) Counts what is copied for the outermost prefab.
 
-local MAX_DEPTH = jobs.MAX_DEPTH
+local KEY, MAX_DEPTH = definitions.KEY, jobs.MAX_DEPTH
+local getmetatable, next, type = getmetatable, next, type
 
 ---@param manager resource.Manager
 ---@return resource.Resolver
@@ -55,9 +59,9 @@ local function measure(sizes, tree)
   local height, children, below, own = 0, 0, 0, 0
   for _, value in next, tree do
     own = own + 1
-    if proxies.is_plain(value) then
-      local inner = measure(sizes, value)
-      height = math.max(height, inner.height)
+    local inner = sizes[value] or proxies.is_plain(value) and measure(sizes, value)
+    if inner then
+      height = inner.height > height and inner.height or height
       children, below = children + inner.entities, below + inner.values
     end
   end
@@ -98,6 +102,67 @@ local function refuse_cycle(chain, proxy)
   end
 end
 
+---`level`, with a child in place of each definition. What holds none is shared.
+---@param job resource.Merge Its trail leads to `level`.
+---@param level table
+---@return table
+local function with_children(job, level)
+  if level[KEY] ~= nil then
+    return job.make_child(job, level)
+  end
+  local result, trail, depth = level, job.trail, #job.trail + 1
+  for key, value in next, level do
+    if type(value) == "table" then
+      trail[depth] = key
+      local target = getmetatable(value) and expand.target_of(value)
+      local own = target or not getmetatable(value) and with_children(job, value)
+      if own and not rawequal(own, value) then
+        result = result == level and tables.shallow_copy(level) or result
+        if target then
+          tables.put(result, key, target)
+        end
+        result[key] = own
+      end
+    end
+  end
+  trail[depth] = nil
+  return result
+end
+
+---The `make_child` for the definitions in one prefab.
+---
+---Most only give new numbers and strings. Such a child has the size of its base, and is kept for
+---as long as that stays the same, so a reload of one base leaves a scene's other children alone.
+---@param self resource.Resolver
+---@param resolved resource.Resolved
+---@param depth integer How deep the root of its file would lie in the outermost prefab.
+---@return fun(job: resource.Merge, definition: table): table
+local function child_maker(self, resolved, depth)
+  local version, written = core.file_of(resolved.proxy).version or {}, resolved.tree
+  local children, made_from = versions.cache(version, "children"), versions.cache(version, "bases")
+  local bases, sizes = {}, self.sizes
+  return function(job, definition)
+    local base = bases[definition[KEY]]
+    if not base then
+      local named = definitions.base_of(self.manager, job, definition)
+      base = resolver.resolve(self, named, depth + #job.trail)
+      bases[definition[KEY]], resolved.uses[#resolved.uses + 1] = base, base
+    end
+    resolved.base = definition == written and base or resolved.base
+    local tree = base.tree
+    local child = made_from[definition] == tree and children[definition]
+    if not child then
+      child = shortcuts.on_base(tree, definition, job.on_copy, true)
+      if not child then
+        return definitions.override(job, base.proxy, tree, definition)
+      end
+      children[definition], made_from[definition] = child, tree
+    end
+    sizes[child] = sizes[tree]
+    return child
+  end
+end
+
 ---@param self resource.Resolver
 ---@param proxy resource.Proxy Its path leads through no reference.
 ---@param depth? integer How deep it lies in the outermost prefab.
@@ -116,17 +181,9 @@ function resolver.resolve(self, proxy, depth)
   chain[#chain + 1] = proxy
 
   local job, written = definitions.read(proxy)
-  local resolved, start = { proxy = proxy, tree = written, uses = {} }, #job.trail
-  job.on_copy = self.meter
-  job.make_child = definitions.child_maker(self.manager, function(named, definition)
-    local base = resolver.resolve(self, named, depth + #job.trail - start)
-    resolved.uses[#resolved.uses + 1] = base
-    resolved.base = definition == written and base or resolved.base
-    return base.tree
-  end)
-  if definitions.any_in(written) then
-    resolved.tree = storing.adopt(job, written)
-  end
+  local resolved = { proxy = proxy, tree = written, uses = {} }
+  job.on_copy, job.make_child = self.meter, child_maker(self, resolved, depth - #job.trail)
+  resolved.tree = with_children(job, written)
   entities[resolved.tree] = proxies.path(proxy)
   check_size(self, resolved)
 
