@@ -72,24 +72,37 @@ function cases.require()
   return { first = first, later = later[math.ceil(#later / 2)] }
 end
 
+---@param is_collected boolean Whether each state collects its garbage once it has read.
+local function read_in_all(is_collected)
+  local check = 0
+  for state = 1, count do
+    start(state)
+    check = check + run(state, READ:format(state, FILES - 1))
+    run(state, is_collected and "collectgarbage() collectgarbage()" or "")
+  end
+  local bytes = about_process("smaps_rollup"):match("\nPss:%s*(%d+)") * 1024
+  return { check = check, bytes = bytes, heap = run(count, REST) }
+end
+
 function cases.read()
-  local check, threads, mappings = 0, 0, 0
+  return read_in_all(false)
+end
+
+function cases.read_and_collect()
+  return read_in_all(true)
+end
+
+function cases.request()
+  local threads, mappings = 0, 0
   for state = 1, count do
     start(state)
     run(state, 'resource.request("large.res"):wait()')
-    check = check + run(state, READ:format(state, FILES - 1))
     if state == 1 then
       threads, mappings = holdings()
     end
   end
   local all_threads, all_mappings = holdings()
-  return {
-    check = check,
-    bytes = about_process("smaps_rollup"):match("\nPss:%s*(%d+)") * 1024,
-    heap = run(count, REST),
-    threads = all_threads - threads,
-    mappings = all_mappings - mappings,
-  }
+  return { threads = all_threads - threads, mappings = all_mappings - mappings }
 end
 
 function cases.file()

@@ -146,6 +146,24 @@ describe("eviction", function()
     assert.equal(0, resource.stats().loaded)
   end)
 
+  it("leaves a loaded file little heap once its rows are let go", function()
+    resource.configure({ idle_time = 1000 })
+    local function heap_after_reading(first, last)
+      for number = first, last do
+        local name = box.write(number .. ".res", { { id = number, stats = { atk = 1, def = 2 } } })
+        assert.equal(number, resource.rows(name)[1].id)
+      end
+      for _ = 1, 6 do
+        box.pass(1)
+        sandbox.heap()
+      end
+      return sandbox.heap()
+    end
+    local before = heap_after_reading(1, 100)
+    assert.is_true((heap_after_reading(101, 500) - before) / 400 < 2.2)
+    assert.equal(500, resource.stats().loaded)
+  end)
+
   it("keeps no record of an unloaded file, though update is never called", function()
     resource.load(box.write("a.json", "[]"))
     resource.load(box.write("b.json", "[]"))

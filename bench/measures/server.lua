@@ -62,7 +62,14 @@ end
 local measures = {
   {
     name = "server-pss",
-    title = "The process's PSS, in MB",
+    title = "The process's PSS in MB, if each collects its garbage after reading",
+    is_headline = true,
+    at_most = 600,
+    take = amount("read_and_collect", "bytes", 1e6),
+  },
+  {
+    name = "server-peak",
+    title = "The same, if none does",
     is_headline = true,
     at_most = 600,
     take = amount("read", "bytes", 1e6),
@@ -83,13 +90,13 @@ local measures = {
     name = "server-threads",
     title = "Threads that the later states add",
     at_most = 0,
-    take = amount("read", "threads", 1),
+    take = amount("request", "threads", 1),
   },
   {
     name = "server-mappings",
     title = "Mappings that they add",
     at_most = 0,
-    take = amount("read", "mappings", 1),
+    take = amount("request", "mappings", 1),
   },
   {
     name = "server-source",

@@ -44,7 +44,7 @@ function File.new(manager, name)
     manager = manager,
     name = name,
     root = false,
-    usage = { pins = 0, last_used = 0 },
+    usage = usage.of_new_file(),
     state = "unloaded",
     loaded_dependents = 0,
   }

@@ -4,12 +4,12 @@ local arguments = require "resource.arguments"
 local calls = require "resource.calls"
 local core = require "resource.native"
 local defer = require "resource.defer"
-local errors = require "resource.errors"
 local proxies = require "resource.proxies"
 local recording = require "resource.recording"
 local tops = require "resource.tops"
 local types = require "resource.types"
 
+local errors = defer "resource.errors"
 local pooling = defer "resource.pooling"
 local remounting = defer "resource.remounting"
 

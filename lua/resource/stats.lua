@@ -38,8 +38,8 @@ local function stats_of(file)
   return {
     status = File.status(file),
     bytes = (file.version and file.version.bytes or 0) + (loans and loans:extra_bytes(file) or 0),
-    idle = file.data and not usage.is_used and file.manager.usages.now - usage.last_used or 0,
-    pins = usage.pins,
+    idle = file.data and not usage.use and file.manager.usages.now - usage.last_used or 0,
+    pins = usage.pins or 0,
     dependents = names,
   }
 end

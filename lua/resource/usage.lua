@@ -7,14 +7,18 @@ local errors = defer "resource.errors"
 
 local usage = {}
 
----@class resource.Usage One file's.
----@field pins integer
+---One file's. A server's every state has many, so it has only four fields as a rule.
+---@class resource.Usage
 ---@field last_used number To within a sample period.
----@field is_read? boolean Since its last sample began.
----@field is_used? boolean Since its last sample ended. A warm proxy may be read at any time.
----@field is_spared? boolean From eviction, until its next sample ends.
----@field queued_at? number When it began to wait for a sample, if it does.
----@field rank? integer Its place among the idle files.
+---@field use resource.Use|false
+---@field queued_at number|false When it began to wait for a sample, if it does.
+---@field rank integer|false Its place among the idle files.
+---@field pins? integer
+---@field is_spared? true From eviction, until its next sample ends.
+
+---@alias resource.Use
+---| "read" # Since its last sample began.
+---| "unsampled" # Before that, so that a proxy which is still warm may be read at any time.
 
 ---@class resource.Usages One manager's.
 ---@field now number The sum of every `dt`.
@@ -27,6 +31,11 @@ local usage = {}
 ---@return resource.Usages
 function usage.new()
   return { now = 0, to_sample = queue.weak(), idle = {}, pinned = {} }
+end
+
+---@return resource.Usage
+function usage.of_new_file()
+  return { last_used = 0, use = false, queued_at = false, rank = false }
 end
 
 ---@param manager resource.Manager
@@ -43,13 +52,13 @@ end
 ---@param file resource.File
 function usage.reconsider(file)
   local own, heap = file.usage, file.manager.usages.idle
-  local is_free = own.pins + file.loaded_dependents == 0 and not (own.is_used or own.is_spared)
+  local is_free = file.loaded_dependents == 0 and not (own.pins or own.use or own.is_spared)
   local rank = own.rank
   if file.data and is_free then
     rank = rank or #heap + 1
   elseif rank then
     local last = heap[#heap]
-    heap[#heap], own.rank = nil, nil
+    heap[#heap], own.rank = nil, false
     file, own = last, last.usage
     rank = own.rank and rank
   end
@@ -85,7 +94,7 @@ end
 ---Notes a use that reads nothing through the file's proxies.
 ---@param file resource.File
 function usage.note_indirect_use(file)
-  file.usage.is_read, file.usage.is_used = true, true
+  file.usage.use = "read"
   await_sample(file)
   usage.reconsider(file)
 end
@@ -122,7 +131,7 @@ end
 function usage.begin_sample(file)
   local all = file.manager.usages
   if not all.sampled then
-    all.sampled, file.usage.is_read = file, false
+    all.sampled, file.usage.use = file, file.usage.use and "unsampled"
     queue.pop(all.to_sample)
   end
 end
@@ -131,10 +140,13 @@ end
 ---@param has_caches boolean Whether a later sample has any to drop.
 function usage.end_sample(file, has_caches)
   local own = file.usage
-  own.last_used = own.is_used and file.manager.usages.now or own.last_used
-  own.is_used, own.is_spared, own.queued_at = own.is_read, nil, nil
+  own.last_used = own.use and file.manager.usages.now or own.last_used
+  own.use, own.queued_at = own.use == "read" and "read", false
+  if own.is_spared then
+    own.is_spared = nil
+  end
   file.manager.usages.sampled = nil
-  if own.is_used or has_caches then
+  if own.use or has_caches then
     await_sample(file)
   end
   usage.reconsider(file)
@@ -145,13 +157,14 @@ end
 ---@param proxy resource.Proxy One of the file's. What references on its path lead to stays too.
 function usage.pin(change, file, proxy)
   local own, pinned, subtrees = file.usage, file.manager.usages.pinned, {}
-  if own.pins + change < 0 then
+  if not own.pins and change < 0 then
     errors.raise("unpin: %s is not pinned", file.name)
   end
-  subtrees, own.pins = pinned[file] or subtrees, own.pins + change
+  local pins = (own.pins or 0) + change
+  subtrees, own.pins = pinned[file] or subtrees, pins > 0 and pins or nil
   local count = (subtrees[proxy] or 0) + change
   subtrees[proxy] = proxy ~= file.root and count > 0 and count or nil
-  pinned[file] = own.pins > 0 and subtrees or nil
+  pinned[file] = own.pins and subtrees
   usage.reconsider(file)
 end
 

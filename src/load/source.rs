@@ -87,6 +87,8 @@ pub(super) fn read(
         Syntax::Raw => MapPolicy::Always,
         _ => MapPolicy::Binary,
     });
+    // Most files take in no other, and a first push would make room for four.
+    origin.files.reserve_exact(1);
     origin.files.push(witness);
     bytes
 }

@@ -163,7 +163,7 @@ local function tear_down(entity)
     message = message or own
   end
   for _, file in ipairs(life.pinned) do
-    if file.usage.pins > 0 then
+    if file.usage.pins then
       usage.pin(-1, file, file.root)
     end
   end

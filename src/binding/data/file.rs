@@ -19,7 +19,8 @@ pub const REGISTRY: usize = 4;
 pub const WARM: usize = 6;
 pub const RESTING: usize = 7;
 pub const SUSPENDED: usize = 8;
-pub const FIELDS: usize = 8;
+/// Those that every file has room for. The queues fit in the spare slots beside the metamethods.
+pub const FIELDS: usize = 4;
 
 /// The slots of a function that reads a file. The first three are its arguments.
 pub mod frame {

@@ -124,9 +124,12 @@ fn is_held(stack: Stack) -> c_int {
 fn sample(stack: Stack) -> c_int {
     let file = enter(stack);
     let (handled, has_ended) = sampling::sample(file, stack.size(frame::ARGUMENT) as u32);
-    if has_ended && handled > 0 && Registry::find(file).is_some() {
-        // It may have let go of the last rows.
-        file::tidy_later(stack, file.slot);
+    if has_ended && handled > 0 {
+        match Registry::find(file) {
+            // It may have let go of the last rows.
+            Some(_) => file::tidy_later(stack, file.slot),
+            None => tidy::forget_shapes(file),
+        }
     }
     stack.push_size(handled as usize);
     stack.push_bool(has_ended);

@@ -187,11 +187,11 @@ pub fn sample(file: File<'_>, most: u32) -> (u32, bool) {
     (swept + cooled, !state.is_sampling.get())
 }
 
-/// Drops the cache of a file's only node, without closing it. Returns whether it has none left.
-pub fn retire_last(file: File<'_>) -> bool {
+/// Drops the cache of a file's only node, without closing it.
+pub fn retire_last(file: File<'_>) {
     let state = file.state;
     if state.warm.len() == 1 && state.resting.len() == 0 && !state.is_sampling.get() {
-        let Some(warm) = Queue::find(file, WARM) else { return false };
+        let Some(warm) = Queue::find(file, WARM) else { return };
         warm.drain(1, |node| {
             wear(file.stack, node, file.slot);
             node::retire(file.stack, node);
@@ -199,7 +199,6 @@ pub fn retire_last(file: File<'_>) -> bool {
         discard(file, WARM);
         file.stack.pop(1);
     }
-    !has_nodes(file)
 }
 
 /// Whether a later sample would find any node.

@@ -40,7 +40,8 @@ fn tidy_subject(stack: Stack, spare: &mut Spare) {
         tidy_later(stack, SUBJECT);
     } else if !is_node {
         if Registry::find(file).is_some_and(|registry| registry.tidy(spare)) {
-            put_to_rest(file);
+            sampling::retire_last(file);
+            forget_shapes(file);
         }
     } else if !Link::of(stack, push_proxy_of(stack, SUBJECT)).is_rows() {
         node::shrink_kids(stack, SUBJECT);
@@ -57,12 +58,14 @@ fn tidy_subject(stack: Stack, spare: &mut Spare) {
     }
 }
 
-/// Drops what only makes reads faster, once a file's last live table has gone. A server's every
-/// state has many such files.
-fn put_to_rest(file: File<'_>) {
+/// Drops what only makes reads faster, unless the file has caches. It has no live table. A server's
+/// every state has many such files.
+pub fn forget_shapes(file: File<'_>) {
     let stack = file.stack;
-    let is_store = stack.raw_find_at(file.slot, DATA) && stack.owner::<Store>(-1).is_some();
-    if sampling::retire_last(file) && is_store {
+    if !sampling::has_nodes(file)
+        && stack.raw_find_at(file.slot, DATA)
+        && stack.owner::<Store>(-1).is_some()
+    {
         Store::forget_shapes(stack);
     }
 }
