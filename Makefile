@@ -57,7 +57,7 @@ spec: ## [LUAS=luajit] [SPEC=spec/x_spec.lua] [ARGS=busted options] [REBUILD=no]
 test-hosts: ## [HOSTS=nginx]: the real hosts and install routes under spec/hosts/
 	scripts/test-hosts $(HOSTS)
 
-test-slow: ## the hosts that test-hosts leaves out: aarch64, the web, the small build and dist
+test-slow: ## the hosts that test-hosts leaves out: aarch64, the web, Rust hosts, small and dist
 	scripts/test-hosts --slow
 
 valgrind: ## [SPEC=...]: the specs on Lua 5.4 under valgrind

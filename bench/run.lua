@@ -87,17 +87,17 @@ local function read_arguments()
     luas, rounds = interpreters[1] and interpreters or luas, count or rounds
   end
   local measures = filter(MEASURES, function(measure)
+    if is_for_docs then
+      return measure.is_headline
+    end
     return is_chosen[measure] or next(is_chosen) == nil
   end)
   return measures, luas, rounds
 end
 
 local measures, luas, rounds = read_arguments()
-if not os.getenv("RESOURCE_CORPUS") then
+if not (os.getenv("RESOURCE_CORPUS") or is_for_docs) then
   io.stderr:write("The corpus measures need RESOURCE_CORPUS: a folder of JSON and Lua files.\n")
-  if is_for_docs then
-    os.exit(2)
-  end
 end
 inputs.prepare()
 
