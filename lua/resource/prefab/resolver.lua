@@ -150,7 +150,7 @@ local function child_maker(self, resolved, depth)
     end
     resolved.base = definition == written and base or resolved.base
     local tree = base.tree
-    local child = made_from[definition] == tree and children[definition]
+    local child = made_from[definition] == tree and children[definition] or nil
     if not child then
       child = shortcuts.on_base(tree, definition, job.on_copy, true)
       if not child then
