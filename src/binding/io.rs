@@ -8,7 +8,8 @@ use std::sync::Arc;
 
 use encoding_rs::Encoding;
 use mlua::{
-    BString, Function, IntoLuaMulti, Lua, MultiValue, Table, UserData, UserDataMethods, UserDataRef,
+    BString, Function, IntoLuaMulti, Lua, MultiValue, Table, UserData, UserDataMethods,
+    UserDataRef, Value,
 };
 
 use super::answer::Answer;
@@ -63,9 +64,9 @@ type MountArguments = (u32, Option<BString>, BString, BString, bool, Option<BStr
 
 /// `open_mount(id, os_path or nil, root, at, is_snapshot, encoding) -> mount`
 fn open_mount(
-    _: &Lua,
+    lua: &Lua,
     (id, source, root, at, is_snapshot, label): MountArguments,
-) -> mlua::Result<Answer<LuaMount>> {
+) -> mlua::Result<Answer<Value>> {
     let open = || {
         let (root, at) = (utf8(&root)?, utf8(&at)?);
         let encoding = label.map(|label| encoding_of_names(&label)).transpose()?;
@@ -76,7 +77,10 @@ fn open_mount(
             None => Mount::hosted(id, root, at),
         }
     };
-    Ok(Answer(open().map(|mount| LuaMount(mount.into()))))
+    Ok(Answer(match open() {
+        Ok(mount) => Ok(raw::object(lua, LuaMount(mount.into()))?),
+        Err(message) => Err(message),
+    }))
 }
 
 fn encoding_of_names(label: &BString) -> Result<&'static Encoding, String> {
@@ -104,7 +108,8 @@ fn refresh_mount(
 
 /// `origin, store`, or `origin, nil, message`.
 fn results(lua: &Lua, outcome: Outcome) -> mlua::Result<MultiValue> {
-    (LuaOrigin(outcome.origin), answer_store(lua, outcome.result)?).into_lua_multi(lua)
+    let origin = raw::object(lua, LuaOrigin(outcome.origin))?;
+    (origin, answer_store(lua, outcome.result)?).into_lua_multi(lua)
 }
 
 type OptionsRef = UserDataRef<ReadOptions>;

@@ -81,12 +81,15 @@ fn write(
     (text, is_error): (BString, bool),
 ) -> mlua::Result<(bool, Option<String>, Option<i32>)> {
     const EPIPE: i32 = 32;
+    // What Wine reports, and Windows for a named pipe.
+    const ERROR_PIPE_NOT_CONNECTED: i32 = 233;
     let to: &mut dyn Write = if is_error { &mut io::stderr() } else { &mut io::stdout() };
     Ok(match to.write_all(&text).and_then(|()| to.flush()) {
         Ok(()) => (true, None, None),
         Err(error) => {
-            let code = (error.kind() == ErrorKind::BrokenPipe).then_some(EPIPE);
-            (false, Some(error.to_string()), code)
+            let has_reader_left = error.kind() == ErrorKind::BrokenPipe
+                || error.raw_os_error() == Some(ERROR_PIPE_NOT_CONNECTED);
+            (false, Some(error.to_string()), has_reader_left.then_some(EPIPE))
         }
     })
 }

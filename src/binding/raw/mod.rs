@@ -57,7 +57,8 @@ pub fn add_functions(
     })
 }
 
-/// Hands `value` to Lua, with methods that raise strings.
+/// Hands `value` to Lua, with methods that raise strings and that a finalizer may interrupt. The
+/// first value of each type with methods must go through here.
 pub fn object(lua: &Lua, value: impl UserData + 'static) -> mlua::Result<Value> {
     protected(lua, value, |stack| string_errors::wrap_methods(stack, 1))
 }
