@@ -17,8 +17,10 @@ local REQUIRE = [[
 -- The first release has no `rows`.
 local READ = [[
   local open, sum = resource.rows or resource.proxy, 0
+  lists = {}
   local function read(name, length, wanted)
     local list = open(name)
+    lists[#lists + 1] = list
     for step = 1, wanted do
       local row = list[(%d + step * 7919) %% length + 1]
       sum = sum + row.price + row.stats.atk + #row.tags[1]

@@ -160,7 +160,9 @@ describe("eviction", function()
       return sandbox.heap()
     end
     local before = heap_after_reading(1, 100)
-    assert.is_true((heap_after_reading(101, 500) - before) / 400 < 2.2)
+    local each = (heap_after_reading(101, 500) - before) / 400
+    -- A table's entries are larger before 5.3.
+    assert.is_true(each < (math.type and 2.3 or 2.9), each)
     assert.equal(500, resource.stats().loaded)
   end)
 

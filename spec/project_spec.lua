@@ -206,7 +206,7 @@ describe("a project file", function()
       start({ snapshot = true })
       local function deploy(text)
         box.write_all({ new = text })
-        assert(os.rename(box.path "new", box.path "game/resource.toml"))
+        sandbox.rename(box.path "new", box.path "game/resource.toml")
       end
       deploy(BY_NAME)
       assert.is_true(resource.reload "items.csv")

@@ -114,7 +114,7 @@ describe("a snapshot", function()
   describe("that a deploy breaks", function()
     local function replace(name, text)
       sandbox.write_file(box.path("next"), text)
-      assert(os.rename(box.path("next"), box.path("data/" .. name)))
+      sandbox.rename(box.path("next"), box.path("data/" .. name))
     end
 
     before_each(function()

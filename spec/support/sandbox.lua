@@ -28,7 +28,20 @@ function sandbox.read_file(path)
   return bytes
 end
 
+--- Replaces any file of the new name, which `os.rename` does not on Windows.
+function sandbox.rename(old, new)
+  local script = 'mkdir -p "$(dirname %s)" && mv -f %s %s'
+  local output, status = sandbox.shell(script:format(quote(new), quote(old), quote(new)))
+  assert(status == 0, output)
+end
+
 function sandbox.write_file(path, bytes)
+  -- `io.open` would read the name in the ANSI code page.
+  if sandbox.IS_WINDOWS and path:find "[\128-\255]" then
+    local plain = path:match "^([^\128-\255]*)/" .. "/plain.tmp"
+    sandbox.write_file(plain, bytes)
+    return sandbox.rename(plain, path)
+  end
   local file = io.open(path, "wb")
   if not file then
     sandbox.shell("mkdir -p " .. quote(path:match("^(.*)/")))
