@@ -13,7 +13,7 @@ local usage = require "resource.cli.usage"
 
 ---@type resource.Command[]
 local COMMANDS = {
-  require "resource.cli.commands.init",
+  require "resource.cli.commands.init_project",
   require "resource.cli.commands.pack",
   require "resource.cli.commands.dump",
   require "resource.cli.commands.inspect",
