@@ -152,10 +152,11 @@ impl Given {
     }
 
     pub fn count(&self) -> Checked<usize> {
-        match self.scalar() {
-            Some(OwnedKey::Int(int)) if let Ok(count) = int.try_into() => Ok(count),
-            _ => Err(self.must_be("a whole number from 0")),
-        }
+        let count = match self.scalar() {
+            Some(OwnedKey::Int(int)) => int.try_into().ok(),
+            _ => None,
+        };
+        count.ok_or_else(|| self.must_be("a whole number from 0"))
     }
 }
 

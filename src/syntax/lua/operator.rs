@@ -152,9 +152,13 @@ pub fn negate(value: Option<Value>) -> Result<Value, &'static str> {
 }
 
 pub fn whole(value: Option<Value>) -> Result<i64, &'static str> {
-    match value {
-        Some(Value::Int(int)) => Ok(int),
-        Some(Value::Float(float)) if let Some(Key::Int(int)) = Key::from_float(float) => Ok(int),
+    let key = match value {
+        Some(Value::Int(int)) => return Ok(int),
+        Some(Value::Float(float)) => Key::from_float(float),
+        _ => None,
+    };
+    match key {
+        Some(Key::Int(int)) => Ok(int),
         _ => Err("a bitwise operator takes whole numbers"),
     }
 }

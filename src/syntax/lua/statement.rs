@@ -51,7 +51,8 @@ impl<'a> Parser<'a> {
                     chunk.blocks.push(chunk.hidden.len());
                     self.advance()?;
                 }
-                Token::Word(b"end") if let Some(first) = chunk.blocks.pop() => {
+                Token::Word(b"end") if !chunk.blocks.is_empty() => {
+                    let first = chunk.blocks.pop().unwrap_or_default();
                     for (name, hidden) in chunk.hidden.drain(first..).rev() {
                         self.locals.remove(name);
                         self.locals.extend(hidden.map(|local| (name, local)));
