@@ -28,6 +28,16 @@ use_oldest_rust() {
     rust-std-wasm32-unknown-emscripten=1.93.1
 }
 
+has_rust_source() { [ -d "$(rustc --print sysroot)/lib/rustlib/src" ]; }
+
+# Has Cargo compile the standard library too, for size and without its printer of backtraces.
+use_small_std() {
+  has_rust_source || rustup component add rust-src >/dev/null 2>&1 || true
+  has_rust_source || use_newest_rust
+  export RUSTC_BOOTSTRAP=1 CARGO_UNSTABLE_BUILD_STD=std,panic_unwind \
+    CARGO_UNSTABLE_BUILD_STD_FEATURES=panic-unwind,optimize_for_size
+}
+
 # Zig links for macOS, and against an older glibc than this machine's.
 use_zig() {
   prefix=$root/build/tools/zig

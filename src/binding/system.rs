@@ -11,7 +11,9 @@ use crate::path;
 
 pub fn add_functions(lua: &Lua, core: &Table) -> mlua::Result<()> {
     core.set("resolve", lua.create_function(resolve)?)?;
-    core.set("stderr_is_terminal", lua.create_function(|_, ()| Ok(io::stderr().is_terminal()))?)?;
+    // Emscripten calls every standard stream a terminal.
+    let is_terminal = || cfg!(not(target_os = "emscripten")) && io::stderr().is_terminal();
+    core.set("stderr_is_terminal", lua.create_function(move |_, ()| Ok(is_terminal()))?)?;
     core.set("survive_failed_writes", lua.create_function(survive_failed_writes)?)?;
     core.set("read_file", lua.create_function(read_file)?)?;
     #[cfg(windows)]
