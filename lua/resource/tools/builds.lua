@@ -6,6 +6,7 @@ local core = require "resource.native"
 local data = require "resource.tools.data"
 local origins = require "resource.origins"
 local recipes = require "resource.tools.recipes"
+local refusal = require("resource.tools.names").refusal
 local types = require "resource.types"
 local versions = require "resource.versions"
 
@@ -110,7 +111,7 @@ end
 function Builds:build(name)
   local manager, ticket = self.manager, self.tickets[name]
   if core.parse_path(name) ~= name then
-    return nil, name .. ": a name cannot hold ':' or '\\'"
+    return nil, refusal(name)
   end
   self.tickets[name] = nil
   local version = data.make(manager, name, function()

@@ -308,7 +308,7 @@ local function check_all(self, list)
       end
     end
     local file = file_named(self.bare, name)
-    local is_ok, message = false, name .. ": a name cannot hold ':' or '\\'"
+    local is_ok, message = false, names.refusal(name)
     if file then
       is_ok, message = attempt(check_file, self, file)
       if not self.is_target[file] then

@@ -17,6 +17,13 @@ for extension in MEDIA:gmatch("%S+") do
   IS_MEDIA[extension] = true
 end
 
+---For a listed name that is no path. A list has control characters escaped, with a backslash.
+---@param name string
+---@return string
+function names.refusal(name)
+  return name .. ": a name cannot hold ':' or '\\', or a control character"
+end
+
 ---@param name string
 ---@return string extension With its dot, or `""`.
 function names.extension(name)

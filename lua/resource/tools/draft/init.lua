@@ -161,7 +161,7 @@ return function(manager, mounted, list)
   local lua, others = {}, {}
   for _, name in ipairs(list) do
     if core.parse_path(name) ~= name then
-      table.insert(draft.warnings, name .. ": a name cannot hold ':' or '\\'")
+      table.insert(draft.warnings, names.refusal(name))
     elseif not (names.is_media(name) or is_registered(manager, name)) then
       table.insert(name:find("%.lua$") and lua or others, name)
     end
