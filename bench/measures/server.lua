@@ -63,14 +63,12 @@ local measures = {
   {
     name = "server-pss",
     title = "The process's PSS in MB, if each collects its garbage after reading",
-    is_headline = true,
     at_most = 600,
     take = amount("read_and_collect", "bytes", 1e6),
   },
   {
     name = "server-peak",
     title = "The same, if none does",
-    is_headline = true,
     at_most = 600,
     take = amount("read", "bytes", 1e6),
   },
