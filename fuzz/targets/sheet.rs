@@ -60,7 +60,9 @@ fn read_and_survey(syntax: Syntax, text: &[u8], options: &SheetOptions) {
     for messages in [&report.faults, &report.warnings] {
         messages.in_file("a").iter().for_each(|message| assert_printable(message));
     }
-    let surveyed = tree.ok().map(canonical).filter(|_| report.faults.is_empty());
+    // A text key among numbers is a fault to `check` alone.
+    let is_readable = report.faults.in_file("a").iter().all(|it| it.contains("so every key in"));
+    let surveyed = tree.ok().map(canonical).filter(|_| is_readable);
     assert!(surveyed == read(syntax, text, options));
 }
 
