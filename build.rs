@@ -13,6 +13,10 @@ fn main() -> io::Result<()> {
     println!("cargo::rustc-check-cfg=cfg(module)");
     let is_for = |minor: &u8| has_feature(&format!("HOST_LUA5{minor}"));
     let Some(minor) = (1..=5).find(is_for).or(has_feature("HOST_LUAJIT").then_some(1)) else {
+        // With nothing to export, MinGW would export every symbol, which is more than a DLL can hold.
+        if env::var("TARGET").is_ok_and(|target| target.ends_with("-windows-gnu")) {
+            println!("cargo::rustc-cdylib-link-arg=-Wl,--exclude-all-symbols");
+        }
         return Ok(());
     };
     println!(r#"cargo::rustc-cfg=lua="5.{minor}""#);

@@ -1,5 +1,3 @@
-use std::sync::atomic::{AtomicBool, Ordering};
-
 use super::*;
 
 const SNAPSHOT: Opening = Opening { is_snapshot: true, encoding: None };
@@ -117,6 +115,8 @@ fn a_folder_that_is_half_packed_or_gone_is_refused() {
 #[test]
 #[cfg(unix)]
 fn a_link_that_is_switched_meanwhile_never_gives_two_versions() {
+    use std::sync::atomic::{AtomicBool, Ordering};
+
     let folder = Folder::with(&[]);
     let names: Vec<_> = (0..10).map(|name| name.to_string()).collect();
     for version in ["a", "b"] {
