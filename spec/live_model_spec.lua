@@ -7,7 +7,8 @@ local SEEDS = 150 * tonumber(os.getenv "RESOURCE_SEEDS" or "1")
 
 describe("live tables agree with a model", function()
   it("whenever the collector runs, and whatever interrupts a call", function()
-    local output = sandbox.shell(("%s spec/support/live_model.lua 1 %s"):format(child.LUA, SEEDS))
+    local command = "ulimit -t %d; %s spec/support/live_model.lua 1 %d"
+    local output = sandbox.shell(command:format(5 * SEEDS, child.LUA, SEEDS))
     assert.equal(SEEDS .. " seeds passed\n", output)
   end)
 end)

@@ -168,6 +168,37 @@ describe("a call in the middle of another", function()
     assert.equal("true\t0\n", child.run(box, child.CAPPED, code))
   end)
 
+  it("gives a finalizer the old value or the new failure while a mount breaks the file", function()
+    box.write("a.json", "[1]")
+    box.write("broken/a.json", "[")
+    local code = [[
+      local held, proxy, seen, is_over = resource.get "a.json", resource.proxy "a.json", {}, false
+      local function first() return proxy[1] end
+      local function arm()
+        local function finalize()
+          local result = select(2, pcall(first))
+          seen[result == 1 and "old" or result:match "a.json: line" or result] = true
+          return is_over or arm()
+        end
+        if newproxy then getmetatable(newproxy(true)).__gc = finalize
+        else setmetatable({}, { __gc = finalize }) end
+      end
+      arm()
+      if _VERSION >= "Lua 5.4" then collectgarbage("incremental", 1, 1000, 30) end
+      collectgarbage("setstepmul", 2 ^ 20)
+      collectgarbage("setpause", 0)
+      collectgarbage() collectgarbage()
+      resource.mount "broken"
+      collectgarbage() collectgarbage()
+      is_over = true
+      local outcomes = {}
+      for outcome in pairs(seen) do outcomes[#outcomes + 1] = outcome end
+      table.sort(outcomes)
+      print(held[1], table.concat(outcomes, ", "))
+    ]]
+    assert.equal("1\ta.json: line, old\n", child.run(box, child.CAPPED, code))
+  end)
+
   it("lets a watchdog stop a loop that does nothing but call update", function()
     local code = [[
       if jit then jit.off() end

@@ -31,6 +31,7 @@ pub fn set_data(stack: Stack) -> c_int {
     }
     stack.pop(1);
     stack.raw_get_at(FILE, file::DATA);
+    let mut has_switched = false;
     let has_ended = {
         let (mut spare, mut buffer) = (None, Vec::new());
         let mut work = |old: Access<'_>, new: Access<'_>| {
@@ -51,14 +52,17 @@ pub fn set_data(stack: Stack) -> c_int {
                 if stack.is_table(UNDO) {
                     update::apply(stack, UNDO);
                 }
-                1
+                // Lua 5.1 runs finalizers after a call that returns, though not after one that
+                // raises. None may find the new data before Lua has the file's new state.
+                has_switched = true;
+                stack.raise_top()
             })
         };
         file.while_reading(|| {
             Source::open(stack, DATA, |old| Source::open(stack, NEW, |new| work(old, new)))
         })
     };
-    if !has_ended {
+    if !(has_ended || has_switched) {
         stack.raise_top();
     }
     stack.top() - DATA
