@@ -376,6 +376,50 @@ describe("rows", function()
     end)
   end
 
+  it("leaves the rows of a program's start to the next collection, but not later ones", function()
+    box.write("a.res", rows_of(100))
+    local code = [[
+      local list, weak = resource.rows "a.res", setmetatable({}, { __mode = "v" })
+      collectgarbage("stop")
+      local function survives(id)
+        weak[id] = list[id]
+        collectgarbage() collectgarbage("stop")
+        return weak[id] ~= nil
+      end
+      print(survives(5), survives(50))
+    ]]
+    assert.equal("false\ttrue\n", child.run(box, child.CAPPED, code))
+  end)
+
+  it("keeps a row that was read before the first update", function()
+    box.write("a.res", rows_of(100))
+    local code = [[
+      collectgarbage("stop")
+      local list = resource.rows "a.res"
+      list[5].seen = true
+      resource.update(0)
+      collectgarbage()
+      print(list[5].seen)
+    ]]
+    assert.equal("true\n", child.run(box, child.CAPPED, code))
+  end)
+
+  it("gives the row that was asked for, though reading ahead runs the collector", function()
+    local code = [[
+      if _VERSION >= "Lua 5.4" then collectgarbage("incremental", 1, 1000, 30) end
+      collectgarbage("setstepmul", 2 ^ 20)
+      local list = resource.load(resource.rows "a.res")
+      local count = #list
+      collectgarbage("setpause", 0)
+      collectgarbage() collectgarbage()
+      local sum = 0
+      for id = 1, count do sum = sum + list[id].id end
+      print(sum)
+    ]]
+    box.write("a.res", rows_of(10))
+    assert.equal("55\n", child.run(box, child.CAPPED, code))
+  end)
+
   it("keeps the rows that are read in every period", function()
     box.write("a.res", rows_of(100))
     local list = resource.rows "a.res"

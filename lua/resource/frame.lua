@@ -23,6 +23,9 @@ end
 ---@param manager resource.Manager
 ---@param dt? number
 local function run(manager, dt)
+  if not manager.clock then
+    core.hold_rows()
+  end
   local last = core.now()
   dt = dt or last - (manager.clock or last)
   local deadline, overtime = last + manager.config.frame_budget, last + catch_up_time(manager, dt)

@@ -62,7 +62,7 @@ end
 ---  data:      new_file, set_data, drop_data, open, is_open
 ---  reading:   warm, table, copy, index, locate, peek, keys, links, entries
 ---  paths:     child, rows, subject, parent_of, keys_of, file_of, is_live, place_of
----  sampling:  sample, suspend, resume, is_held, tidy
+---  sampling:  sample, suspend, resume, is_held, tidy, hold_rows
 ---@class resource.Core
 ---@field VERSION string
 ---@field SYNTAXES string[]

@@ -48,6 +48,8 @@ pub struct FileState {
     /// Whether reads may go ahead without Lua hearing of them.
     pub is_open: Cell<bool>,
     pub is_sampling: Cell<bool>,
+    /// Whether the collector has been round since the first row was read.
+    pub holds_rows: Cell<bool>,
     /// Counts changes of the data, so that nothing made from older data is trusted.
     pub generation: Cell<u32>,
     /// Counts the calls that may make proxies or live tables. If it changes in the middle of one,

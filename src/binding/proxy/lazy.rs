@@ -14,7 +14,7 @@ use crate::binding::data::source::{Source, is_loaded_subtree};
 use crate::binding::data::store::{Fault, Reading};
 use crate::binding::live::make::{Maker, Position};
 use crate::binding::live::registry::Registry;
-use crate::binding::raw::{Kind, Shared, Slot, Stack};
+use crate::binding::raw::{Kind, Shared, Slot, Stack, State};
 use crate::format::{Item, StoredTable};
 
 // The frame of a miss.
@@ -48,7 +48,12 @@ impl Kind for Progress {
 }
 
 /// Pushes an empty cache, `__len` and `__pairs`, and returns the node's flags.
-pub fn push_metamethods(source: &Source<'_>, link: Link, at: Slot) -> Result<u64, Fault> {
+pub fn push_metamethods(
+    file: File<'_>,
+    source: &Source<'_>,
+    link: Link,
+    at: Slot,
+) -> Result<u64, Fault> {
     let (stack, is_rows) = (link.stack, link.is_rows());
     let table = match source {
         Source::Stored(reading) => Some((reading, reading.reader.table(stack.size(at))?)),
@@ -68,6 +73,12 @@ pub fn push_metamethods(source: &Source<'_>, link: Link, at: Slot) -> Result<u64
     Shared::IndexKey.push(stack);
     Shared::Miss.push(stack);
     stack.raw_set(-3);
+    // Many rows are read only as a program starts, so the collector's first cycle may take those.
+    if is_rows && !file.state.holds_rows.get() && !State::of(stack).holds_rows.get() {
+        Shared::ModeKey.push(stack);
+        stack.push_string(b"v");
+        stack.raw_set(-3);
+    }
     stack.set_metatable(-2);
 
     if let Some((reading, table)) = table {
@@ -263,7 +274,8 @@ fn read_stored<'s>(
     children: &mut Children<'_, '_>,
 ) -> Result<(), Fault> {
     let Reading { stack, reader, .. } = reading;
-    let range = Range { source, reading, table: reader.table(at)? };
+    stack.push_nil();
+    let range = Range { source, reading, table: reader.table(at)?, first_value: stack.top() };
     let misses = progress.misses_until_whole.get();
     progress.misses_until_whole.set(misses.saturating_sub(1));
     if misses == 1 && range.fill_whole(children) {
@@ -284,6 +296,8 @@ struct Range<'r, 's> {
     source: &'r Source<'s>,
     reading: &'r Reading<'s>,
     table: StoredTable,
+    /// Keeps the value that was asked for while others are made, as the cache may be weak.
+    first_value: Slot,
 }
 
 impl Range<'_, '_> {
@@ -317,6 +331,9 @@ impl Range<'_, '_> {
             let result: Result<(), Fault> = add();
             if position == first {
                 result?;
+                stack.push_copy(KEY);
+                stack.raw_get(CACHE);
+                stack.replace(self.first_value);
             }
             stack.set_top(top);
             if result.is_err() {
@@ -345,6 +362,15 @@ impl Range<'_, '_> {
         }
         is_complete
     }
+}
+
+/// Makes the node's cache strong, if it is weak. No finalizer can run in here.
+pub fn hold_rows(stack: Stack, node: Slot) {
+    let top = stack.top();
+    if node::find_cache(stack, node) && stack.push_metatable(-1) {
+        node::clear(stack, top + 2, Shared::ModeKey);
+    }
+    stack.set_top(top);
 }
 
 /// If the node is that of `rows`, stops holding the rows that have been read.

@@ -34,6 +34,7 @@ pub const FUNCTIONS: Functions<'_> = &[
     (c"suspend", c_function!(suspend)),
     (c"resume", c_function!(resume)),
     (c"tidy", c_function!(tidy::tidy)),
+    (c"hold_rows", c_function!(tidy::hold_rows)),
     // Paths
     (c"file_of", c_function!(file_of)),
     (c"keys_of", c_function!(keys_of)),
@@ -84,7 +85,7 @@ fn new_file(stack: Stack) -> c_int {
         shared.push(stack);
     }
     node::set_metamethods(stack, 2, true);
-    let root = node::push_node(stack, 2, false);
+    let root = node::push_root(stack, 2);
     stack.push_bool(true);
     fill::push_cold(File::at(stack, 2), root, root + 1);
     stack.raw_put_at(root, PROXY, -1);

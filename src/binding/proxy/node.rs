@@ -98,6 +98,15 @@ pub fn push_node(stack: Stack, parent: Slot, has_len: bool) -> Slot {
     node
 }
 
+/// Pushes the node below a file. It has no room for metamethods, as `get` and `rows` never fill it.
+pub fn push_root(stack: Stack, file: Slot) -> Slot {
+    stack.push_table(PROXY, 0);
+    Shared::Extras.push(stack);
+    stack.set_metatable(-2);
+    stack.raw_put_at(stack.top(), PARENT, file);
+    stack.top()
+}
+
 /// Pops the values of `__index`, `__len` and `__pairs` into `metatable`, with the other
 /// metamethods. No finalizer can run in here.
 #[inline]
@@ -135,7 +144,7 @@ fn pop_into(stack: Stack, metatable: Slot, name: Shared) {
     stack.raw_set(metatable);
 }
 
-fn clear(stack: Stack, metatable: Slot, name: Shared) {
+pub fn clear(stack: Stack, metatable: Slot, name: Shared) {
     name.push(stack);
     if stack.raw_find(metatable, -1) {
         stack.pop(1);
@@ -259,6 +268,14 @@ pub fn retire(stack: Stack, node: Slot) {
     stack.set_top(top);
     empty(stack, node, Flags(0));
     stack.raw_clear_at(node, PREVIOUS);
+    // That of `rows` has no children, so its proxy can do without it.
+    if flags.has(Flags::TURNS_OVER) {
+        let link = Link::of(stack, push_proxy_of(stack, node));
+        if link.is_rows() && stack.is_same(link.node, node) {
+            link.disown();
+        }
+        stack.set_top(top);
+    }
 }
 
 /// Has the next read of a cold proxy start a new cache, from what it needs of this one.

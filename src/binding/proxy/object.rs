@@ -197,6 +197,12 @@ impl Link {
         self.stack.replace(self.node);
         Self { is_own: true, ..self }
     }
+
+    /// Undoes [`Self::adopt`].
+    pub fn disown(self) {
+        self.push_parent();
+        layout::relink(self);
+    }
 }
 
 /// Whether the table at the top is a node. A file has a userdata where a node has its parent.

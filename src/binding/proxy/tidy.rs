@@ -33,6 +33,19 @@ pub fn tidy(stack: Stack) -> c_int {
     0
 }
 
+/// `hold_rows()`: from now on, no cache of rows starts weak.
+pub fn hold_rows(stack: Stack) -> c_int {
+    State::of(stack).holds_rows.set(true);
+    stack.set_top(UNTIDY - 1);
+    Shared::Untidy.push(stack);
+    stack.push_nil();
+    while stack.next(UNTIDY) {
+        stack.pop(1);
+        lazy::hold_rows(stack, SUBJECT);
+    }
+    0
+}
+
 fn tidy_subject(stack: Stack, spare: &mut Spare) {
     let is_node = is_node(stack);
     let file = push_file(stack, SUBJECT);
@@ -46,6 +59,8 @@ fn tidy_subject(stack: Stack, spare: &mut Spare) {
     } else if !Link::of(stack, push_proxy_of(stack, SUBJECT)).is_rows() {
         node::shrink_kids(stack, SUBJECT);
     } else {
+        file.state.holds_rows.set(true);
+        lazy::hold_rows(stack, SUBJECT);
         stack.push_copy(KEEPS_ROWS);
         stack.raw_get_at(file.slot, RECORD);
         stack.call(1, 1);

@@ -44,6 +44,7 @@ pub enum Shared {
     TostringKey,
     LenKey,
     IpairsKey,
+    ModeKey,
     // Metatables.
     WeakValues,
     WeakKeys,
@@ -77,12 +78,13 @@ const CALLBACKS: [(Shared, &CStr); 18] = [
     (Shared::Extras, c"extras"),
 ];
 
-const NAMES: [(Shared, &str); 5] = [
+const NAMES: [(Shared, &str); 6] = [
     (Shared::IndexKey, "__index"),
     (Shared::NewindexKey, "__newindex"),
     (Shared::TostringKey, "__tostring"),
     (Shared::LenKey, "__len"),
     (Shared::IpairsKey, "__ipairs"),
+    (Shared::ModeKey, "__mode"),
 ];
 
 #[derive(Default)]
@@ -91,6 +93,8 @@ pub struct State {
     pub reads: Cell<u32>,
     /// Whether the collector will call `after_collection` at the end of its next cycle.
     pub awaits_collection: Cell<bool>,
+    /// Whether `update` has been called, so that samples decide which rows are kept.
+    pub holds_rows: Cell<bool>,
     pub has_unannounced: Cell<bool>,
     pub has_ipairs: Cell<bool>,
     pub has_listed_pairs: Cell<bool>,
