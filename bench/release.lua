@@ -17,7 +17,7 @@ local function settings(top, version, is_alone)
   local own = is_alone and "" or ("%s/lua/?.lua;%s/lua/?/init.lua;"):format(top, top)
   return {
     ("LUA_PATH%s=%s./?.lua;./?/init.lua"):format(suffix, own),
-    ("LUA_CPATH%s=%s/build/release/%s/?.so"):format(suffix, top, version),
+    ("LUA_CPATH%s=%s/build/release/%s/?.so;;"):format(suffix, top, version),
   }
 end
 

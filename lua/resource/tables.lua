@@ -11,7 +11,7 @@ local references = require "resource.references"
 local versions = require "resource.versions"
 
 local is_plain, is_proxy = proxies.is_plain, proxies.is_proxy
-local carry, entries, next = references.carry, core.entries, next
+local carry, copy_level, entries, next = references.carry, core.copy_level, core.entries, next
 
 ---The tables that a source wrote as `[]`, so that JSON gets them back as that.
 ---@type table<table, true>
@@ -68,10 +68,7 @@ end
 ---@param original table
 ---@return table
 local function shallow_copy(original)
-  local level = {}
-  for key, value in next, original do
-    level[key] = value
-  end
+  local level = copy_level(original)
   carry(original, level)
   if arrays[original] then
     arrays[level] = true

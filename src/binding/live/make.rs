@@ -17,7 +17,7 @@ const MAX_REPEATED_ENTRIES: u64 = 1 << 23;
 #[derive(Clone, Copy)]
 pub struct Position {
     id: Id,
-    /// Whether this maker added the place, so that it has no children yet.
+    /// Whether the place had no table and no children when this maker came to it.
     is_new: bool,
 }
 
@@ -41,7 +41,8 @@ impl<'s> Maker<'s> {
     #[inline]
     pub fn new(registry: Registry<'s>) -> Self {
         let calls = registry.file.state.calls.get();
-        Self { registry, position: Position::at(ROOT), made: None, calls }
+        let is_new = registry.len() == 1 && !registry.has_table(ROOT);
+        Self { registry, position: Position { id: ROOT, is_new }, made: None, calls }
     }
 
     /// Goes to the place at `key` below the current one, which it returns.

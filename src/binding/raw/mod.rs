@@ -37,6 +37,7 @@ const FUNCTIONS: Functions<'_> = &[
     (c"unshielded", c_function!(hooks::unshielded)),
     (c"is_in_finalizer", c_function!(hooks::is_in_finalizer)),
     (c"list_keys", c_function!(list_keys)),
+    (c"copy_level", c_function!(copy_level)),
     (c"set_environment", c_function!(set_environment)),
     (c"source_of", c_function!(source_of)),
     (c"now", c_function!(now)),
@@ -112,6 +113,27 @@ fn list_keys(stack: Stack) -> c_int {
             stack.pop(1);
             stack.raw_put_at(2, count, 3);
         }
+    }
+    1
+}
+
+/// `copy_level(table) -> table` with the same entries. Lua itself would grow it step by step.
+fn copy_level(stack: Stack) -> c_int {
+    stack.set_top(1);
+    stack.expect_table(1);
+    let mut count = 0;
+    stack.push_nil();
+    while stack.next(1) {
+        count += 1;
+        stack.pop(1);
+    }
+    let len = stack.raw_len(1).min(count);
+    stack.push_table(len, count - len);
+    stack.push_nil();
+    while stack.next(1) {
+        stack.push_copy(3);
+        stack.insert(4);
+        stack.raw_set(2);
     }
     1
 }
