@@ -376,19 +376,24 @@ describe("rows", function()
     end)
   end
 
-  it("leaves the rows of a program's start to the next collection, but not later ones", function()
-    box.write("a.res", rows_of(100))
+  it("holds no rows during one pass, and holds them from the second on", function()
+    box.write("a.res", rows_of(50000))
     local code = [[
-      local list, weak = resource.rows "a.res", setmetatable({}, { __mode = "v" })
-      collectgarbage("stop")
-      local function survives(id)
-        weak[id] = list[id]
-        collectgarbage() collectgarbage("stop")
-        return weak[id] ~= nil
+      local list = resource.rows "a.res"
+      local function pass()
+        local least, most = math.huge, 0
+        for id = 1, #list do
+          local heap = list[id].id and collectgarbage("count")
+          least, most = math.min(least, heap), math.max(most, heap)
+        end
+        return least, most
       end
-      print(survives(5), survives(50))
+      local _, first = pass()
+      for _ = 1, 10 do pass() end
+      local least, most = pass()
+      print(first < 3000, least > 10000, most - least < 100)
     ]]
-    assert.equal("false\ttrue\n", child.run(box, child.CAPPED, code))
+    assert.equal("true\ttrue\ttrue\n", child.run(box, child.CAPPED, code))
   end)
 
   it("keeps a row that was read before the first update", function()

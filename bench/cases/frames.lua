@@ -92,8 +92,9 @@ local function longest_update(is_done)
   return { seconds = longest }
 end
 
----After every row of a table has been read once.
+---After every row of a table has been read once, within a frame.
 function cases.after_walk(open, name)
+  resource.update(FRAME)
   local list = resource[open](name)
   for position = 1, #list do
     assert(list[position].id == position)

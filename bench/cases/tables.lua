@@ -59,13 +59,12 @@ end
 
 ---Opens the file and reads every field of 1,000 scattered rows.
 function cases.some(contender, name)
-  local open, before = opener(contender, name), meter.heap()
+  local open = opener(contender, name)
   local seconds, list, sum = meter.time(function()
     local list = open()
     return list, rows.read_scattered(list, 1000, 1)
   end)
-  local bytes = meter.heap() - before
-  return { seconds = seconds, bytes = bytes, check = sum + #list }
+  return { seconds = seconds, check = sum + #list }
 end
 
 ---Gets the whole file as plain tables.

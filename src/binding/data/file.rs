@@ -3,6 +3,7 @@
 use std::cell::Cell;
 use std::ffi::c_int;
 
+use super::rereads::Rereads;
 use super::source::Source;
 use super::store::Fault;
 use crate::binding::raw::{Kind, Shared, Slot, Stack, State};
@@ -48,8 +49,9 @@ pub struct FileState {
     /// Whether reads may go ahead without Lua hearing of them.
     pub is_open: Cell<bool>,
     pub is_sampling: Cell<bool>,
-    /// Whether the collector has been round since the first row was read.
-    pub holds_rows: Cell<bool>,
+    /// Whether the collector ended a cycle in the middle of a read, when places cannot be moved.
+    pub is_compaction_due: Cell<bool>,
+    pub rereads: Rereads,
     /// Counts changes of the data, so that nothing made from older data is trusted.
     pub generation: Cell<u32>,
     /// Counts the calls that may make proxies or live tables. If it changes in the middle of one,

@@ -221,9 +221,8 @@ impl<'s> Registry<'s> {
         stack.raw_clear_at(self.file.slot, REGISTRY);
     }
 
-    /// Compacts the registry if a few probes say that it is half empty, and takes it from its file
-    /// if it is empty. Returns whether it did that. No read may be under way.
-    pub fn tidy(self, spare: &mut Spare) -> bool {
+    /// Compacts the registry if a few probes say that it is half empty. No read may be under way.
+    pub fn compact_if_sparse(self, spare: &mut Spare) {
         const PROBES: u64 = 31;
         let len = u64::from(self.len());
         let probe = |number: u64| (number * 0x9E37_79B9 % len) as Id;
@@ -232,6 +231,12 @@ impl<'s> Registry<'s> {
         if self.len() > FEW && empty.count() as u64 * len / PROBES > ancestors + len / 2 {
             self.compact(spare);
         }
+    }
+
+    /// Takes the registry from its file if it is empty, and returns whether it did that. No read
+    /// may be under way.
+    pub fn tidy(self, spare: &mut Spare) -> bool {
+        self.compact_if_sparse(spare);
         self.ledger.is_untidy.set(false);
         if self.len() > FEW {
             self.note_growth();

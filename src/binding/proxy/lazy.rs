@@ -73,8 +73,9 @@ pub fn push_metamethods(
     Shared::IndexKey.push(stack);
     Shared::Miss.push(stack);
     stack.raw_set(-3);
-    // Many rows are read only as a program starts, so the collector's first cycle may take those.
-    if is_rows && !file.state.holds_rows.get() && !State::of(stack).holds_rows.get() {
+    // Until a row has to be made twice, holding them would only cost memory.
+    let is_held = file.state.rereads.has_any() || State::of(stack).holds_rows.get();
+    if is_rows && table.is_some() && !is_held {
         Shared::ModeKey.push(stack);
         stack.push_string(b"v");
         stack.raw_set(-3);
@@ -139,7 +140,11 @@ pub fn miss(stack: Stack) -> c_int {
     }
     stack.push_copy(file.slot);
     stack.settle(FILE);
-    if File::at(stack, FILE).read(|source| read(source).map(|()| 1)) == 1 {
+    let file = File::at(stack, FILE);
+    if file.state.reads.get() == 0 && file.state.is_compaction_due.take() {
+        compact(file);
+    }
+    if file.read(|source| read(source).map(|()| 1)) == 1 {
         return 1;
     }
     Shared::Fail.push(stack);
@@ -148,6 +153,21 @@ pub fn miss(stack: Stack) -> c_int {
     (0..3).for_each(|_| stack.push_copy(-6));
     stack.call(5, 1);
     1
+}
+
+/// A walk over rows may allocate nothing between its reads, so `tidy` would never get to do this.
+#[cold]
+fn compact(file: File<'_>) {
+    let has_ended = file.while_reading(|| {
+        let mut spare = None;
+        file.stack.catch(FILE, &mut |_| {
+            Registry::find(file).inspect(|registry| registry.compact_if_sparse(&mut spare));
+            0
+        })
+    });
+    if !has_ended {
+        file.stack.raise_top();
+    }
 }
 
 /// Pushes the value at [`KEY`], perhaps above other values.
@@ -185,8 +205,10 @@ fn add_key(source: &Source<'_>, node: Slot, progress: &Progress) -> Result<(), F
         }
         Source::Loaded(..) => read_loaded(source, at, &mut children),
     };
-    if let (Children::Proxies { added, .. }, Ok(())) = (children, result) {
-        node::count_kids(stack, node, added);
+    match (children, result) {
+        (Children::Proxies { added, .. }, Ok(())) => node::count_kids(stack, node, added),
+        (Children::Rows { .. }, _) if file.state.rereads.has_any() => hold_rows(stack, node),
+        _ => {}
     }
     result
 }
@@ -289,6 +311,9 @@ fn read_stored<'s>(
     let ahead = if is_in_order { (progress.ahead.get() * 2).clamp(1, MAX_AHEAD) } else { 1 };
     progress.ahead.set(ahead);
     progress.expected.set(range.fill(children, position, ahead)?);
+    if let Children::Rows { maker, .. } = children {
+        maker.registry.file.state.rereads.note(position..progress.expected.get());
+    }
     Ok(())
 }
 

@@ -50,6 +50,7 @@ fn tidy_subject(stack: Stack, spare: &mut Spare) {
     let is_node = is_node(stack);
     let file = push_file(stack, SUBJECT);
     if file.state.reads.get() > 0 {
+        file.state.is_compaction_due.set(true);
         tidy_later(stack, SUBJECT);
     } else if !is_node {
         if Registry::find(file).is_some_and(|registry| registry.tidy(spare)) {
@@ -59,8 +60,6 @@ fn tidy_subject(stack: Stack, spare: &mut Spare) {
     } else if !Link::of(stack, push_proxy_of(stack, SUBJECT)).is_rows() {
         node::shrink_kids(stack, SUBJECT);
     } else {
-        file.state.holds_rows.set(true);
-        lazy::hold_rows(stack, SUBJECT);
         stack.push_copy(KEEPS_ROWS);
         stack.raw_get_at(file.slot, RECORD);
         stack.call(1, 1);
