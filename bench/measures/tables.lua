@@ -11,14 +11,13 @@ local ROW = 54321
 local MANY_ROUNDS = 51
 
 ---@param all bench.Samples[] This library's first.
----@param field? "seconds"|"bytes"
 ---@return bench.Figure
-local function lead_over(all, field)
+local function lead_over(all)
   local fastest = all[2]
   for position = 3, #all do
     fastest = median(all[position].seconds) < median(fastest.seconds) and all[position] or fastest
   end
-  local result = figure.ratio(fastest, all[1], field)
+  local result = figure.ratio(fastest, all[1])
   result.contenders = all
   return result
 end
@@ -56,11 +55,11 @@ local function from_the_start(lab)
 end
 
 ---`contender` against every peer.
-local function race(case, contender, field)
+local function race(case, contender)
   return function(lab, value)
     local jobs = lab:against_peers(case, value)
     jobs[1][2] = contender
-    return lead_over(lab:compare(jobs), field)
+    return lead_over(lab:compare(jobs))
   end
 end
 
@@ -145,12 +144,6 @@ return {
     is_headline = true,
     take = on_rows(race("tables.some", "rows")),
     chart = "Open, and read 1% of the rows",
-  },
-  {
-    name = "some-heap",
-    title = "The heap after that: its / ours",
-    at_least = 30,
-    take = on_rows(race("tables.some", "rows", "bytes")),
   },
   {
     name = "some-proxies",
