@@ -396,18 +396,18 @@ describe("rows", function()
     assert.equal("true\ttrue\ttrue\n", child.run(box, child.CAPPED, code))
   end)
 
-  it("keeps a row that was read before the first update", function()
-    box.write("a.res", rows_of(100))
-    local code = [[
-      collectgarbage("stop")
-      local list = resource.rows "a.res"
-      list[5].seen = true
-      resource.update(0)
-      collectgarbage()
-      print(list[5].seen)
-    ]]
-    assert.equal("true\n", child.run(box, child.CAPPED, code))
-  end)
+  for what, start in pairs({
+    ["just before"] = "collectgarbage 'stop' list[5].seen = true resource.update(0)",
+    ["after a length and"] = "held = #list resource.update(0) list[5].seen = true",
+    ["after a collection and"] = "held = list[9] collectgarbage() resource.update(0) "
+      .. "list[5].seen = true",
+  }) do
+    it("keeps a row that was read " .. what .. " the first update", function()
+      box.write("a.res", rows_of(100))
+      local code = "list = resource.rows 'a.res' %s collectgarbage() print(list[5].seen)"
+      assert.equal("true\n", child.run(box, child.CAPPED, code:format(start)))
+    end)
+  end
 
   it("gives the row that was asked for, though reading ahead runs the collector", function()
     local code = [[

@@ -19,16 +19,18 @@ impl Rereads {
         self.count.get() == FOUND
     }
 
-    /// Follows the making of the rows at `positions`, which were not in the cache.
-    pub fn note(&self, positions: Range<usize>) {
+    /// Follows the making of rows of the table at `at`, which were not in the cache.
+    pub fn note(&self, at: usize, positions: Range<usize>) {
         let Self { count, first, recent } = self;
-        let is_among = |mark: &Cell<u32>| positions.contains(&(mark.get() as usize));
+        // Each table counts from a number of its own, so two are seldom taken for one.
+        let start = (at as u32).wrapping_mul(0x9E37_79B9).wrapping_add(positions.start as u32);
+        let is_among = |mark: &Cell<u32>| mark.get().wrapping_sub(start) < positions.len() as u32;
         if self.has_any() || count.get() > 0 && (is_among(first) || is_among(recent)) {
             return count.set(FOUND);
         }
         count.update(|count| count + 1);
         if count.get().is_power_of_two() {
-            recent.set(positions.start as u32);
+            recent.set(start);
         }
         if count.get() == 1 {
             first.set(recent.get());
@@ -43,7 +45,7 @@ mod tests {
     fn reads_until_found(positions: impl Iterator<Item = usize>) -> Option<usize> {
         let rereads = Rereads::default();
         positions.enumerate().find_map(|(count, position)| {
-            rereads.note(position..position + 1);
+            rereads.note(1, position..position + 1);
             rereads.has_any().then_some(count)
         })
     }
@@ -51,6 +53,14 @@ mod tests {
     #[test]
     fn one_pass_has_none() {
         assert_eq!(reads_until_found(0..10_000), None);
+    }
+
+    #[test]
+    fn the_same_positions_of_another_table_are_none() {
+        let rereads = Rereads::default();
+        rereads.note(1, 0..100);
+        rereads.note(2, 0..100);
+        assert!(!rereads.has_any());
     }
 
     #[test]

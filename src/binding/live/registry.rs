@@ -255,6 +255,9 @@ impl<'s> Registry<'s> {
     pub fn compact(self, spare: &mut Spare) {
         let stack = self.file.stack;
         Shared::WeakValues.push_weak_table(stack);
+        // A finalizer may have compacted it meanwhile.
+        stack.raw_get_at(self.slot, TABLES);
+        stack.replace(self.tables);
         let compacted = self.ledger.places.borrow().compacted(|id| self.has_table(id));
         let Ok(compacted) = compacted else { return stack.pop(1) };
         let (places, old_ids) = spare.insert(compacted);

@@ -127,6 +127,10 @@ pub fn miss(stack: Stack) -> c_int {
     stack.replace(PROXY);
     if progress.is_rows && !progress.is_untidy.replace(true) {
         tidy_later(stack, node);
+        // The first `update` only finds the caches that were untidy then.
+        if State::of(stack).holds_rows.get() {
+            hold_rows(stack, node);
+        }
     }
     let file = node::push_file(stack, node);
     if !Flags::of(stack, node).is_current(file) {
@@ -312,7 +316,7 @@ fn read_stored<'s>(
     progress.ahead.set(ahead);
     progress.expected.set(range.fill(children, position, ahead)?);
     if let Children::Rows { maker, .. } = children {
-        maker.registry.file.state.rereads.note(position..progress.expected.get());
+        maker.registry.file.state.rereads.note(at, position..progress.expected.get());
     }
     Ok(())
 }
