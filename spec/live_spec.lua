@@ -376,25 +376,29 @@ describe("rows", function()
     end)
   end
 
-  it("holds no rows during one pass, and holds them from the second on", function()
-    box.write("a.res", rows_of(50000))
-    local code = [[
-      local list = resource.rows "a.res"
-      local function pass()
-        local least, most = math.huge, 0
-        for id = 1, #list do
-          local heap = list[id].id and collectgarbage("count")
-          least, most = math.min(least, heap), math.max(most, heap)
+  for start, limit in pairs({ [""] = 3000, ["resource.update(0)"] = 50000 }) do
+    local when = start == "" and "" or ", though update is called"
+    it("holds few rows during one pass, and holds them from the second on" .. when, function()
+      box.write("a.res", rows_of(250000))
+      local code = [[
+        local list = resource.rows "a.res"
+        %s
+        local function pass()
+          local least, most = math.huge, 0
+          for id = 1, #list do
+            local heap = list[id].id and collectgarbage("count")
+            least, most = math.min(least, heap), math.max(most, heap)
+          end
+          return least, most
         end
-        return least, most
-      end
-      local _, first = pass()
-      for _ = 1, 10 do pass() end
-      local least, most = pass()
-      print(first < 3000, least > 10000, most - least < 100)
-    ]]
-    assert.equal("true\ttrue\ttrue\n", child.run(box, child.CAPPED, code))
-  end)
+        local _, first = pass()
+        pass() pass()
+        local least, most = pass()
+        print(first < %d or first, least > 50000 or least, most - least < 100 or most - least)
+      ]]
+      assert.equal("true\ttrue\ttrue\n", child.run(box, child.CAPPED, code:format(start, limit)))
+    end)
+  end
 
   for what, start in pairs({
     ["just before"] = "collectgarbage 'stop' list[5].seen = true resource.update(0)",

@@ -6,7 +6,7 @@ pub mod copy;
 pub mod file;
 pub mod forecast;
 mod query;
-mod rereads;
+pub mod rereads;
 pub mod source;
 pub mod store;
 

@@ -1,4 +1,4 @@
-//! Notices that a program has come back to rows that it had read, without remembering them all.
+//! Tells whether rows are likely to be read again, without remembering them all.
 
 use std::cell::Cell;
 use std::ops::Range;
@@ -35,6 +35,30 @@ impl Rereads {
         if count.get() == 1 {
             first.set(recent.get());
         }
+    }
+}
+
+/// Holding a million rows, and then letting them go, would stop a game for many frames.
+const LONG_PASS: usize = 1 << 14;
+
+/// Reading one table's rows in order.
+#[derive(Default)]
+pub struct Pass {
+    start: Cell<usize>,
+    /// Whether a long one is under way, and whether one has ended. A second may be a loop.
+    is_long: Cell<bool>,
+    has_ended: Cell<bool>,
+}
+
+impl Pass {
+    /// Whether the row at `position` belongs to the table's first long pass.
+    pub fn is_long(&self, position: usize, goes_on: bool) -> bool {
+        if !goes_on {
+            self.start.set(position);
+            self.has_ended.update(|has_ended| has_ended || self.is_long.get());
+        }
+        self.is_long.set(!self.has_ended.get() && position > self.start.get() + LONG_PASS);
+        self.is_long.get()
     }
 }
 

@@ -10,6 +10,7 @@ use super::node::{self, AT, Flags, PREVIOUS};
 use super::object::Link;
 use crate::binding::data::file::frame::{ARGUMENT, FILE, PROXY, SECOND_ARGUMENT, TRAIL};
 use crate::binding::data::file::{File, tidy_later};
+use crate::binding::data::rereads::Pass;
 use crate::binding::data::source::{Source, is_loaded_subtree};
 use crate::binding::data::store::{Fault, Reading};
 use crate::binding::live::make::{Maker, Position};
@@ -41,6 +42,7 @@ struct Progress {
     ahead: Cell<usize>,
     /// Counts down to 1, or is 0 for a table that is never filled whole.
     misses_until_whole: Cell<usize>,
+    pass: Pass,
 }
 
 impl Kind for Progress {
@@ -48,12 +50,7 @@ impl Kind for Progress {
 }
 
 /// Pushes an empty cache, `__len` and `__pairs`, and returns the node's flags.
-pub fn push_metamethods(
-    file: File<'_>,
-    source: &Source<'_>,
-    link: Link,
-    at: Slot,
-) -> Result<u64, Fault> {
+pub fn push_metamethods(source: &Source<'_>, link: Link, at: Slot) -> Result<u64, Fault> {
     let (stack, is_rows) = (link.stack, link.is_rows());
     let table = match source {
         Source::Stored(reading) => Some((reading, reading.reader.table(stack.size(at))?)),
@@ -73,13 +70,6 @@ pub fn push_metamethods(
     Shared::IndexKey.push(stack);
     Shared::Miss.push(stack);
     stack.raw_set(-3);
-    // Until a row has to be made twice, holding them would only cost memory.
-    let is_held = file.state.rereads.has_any() || State::of(stack).holds_rows.get();
-    if is_rows && table.is_some() && !is_held {
-        Shared::ModeKey.push(stack);
-        stack.push_string(b"v");
-        stack.raw_set(-3);
-    }
     stack.set_metatable(-2);
 
     if let Some((reading, table)) = table {
@@ -127,10 +117,6 @@ pub fn miss(stack: Stack) -> c_int {
     stack.replace(PROXY);
     if progress.is_rows && !progress.is_untidy.replace(true) {
         tidy_later(stack, node);
-        // The first `update` only finds the caches that were untidy then.
-        if State::of(stack).holds_rows.get() {
-            hold_rows(stack, node);
-        }
     }
     let file = node::push_file(stack, node);
     if !Flags::of(stack, node).is_current(file) {
@@ -209,10 +195,8 @@ fn add_key(source: &Source<'_>, node: Slot, progress: &Progress) -> Result<(), F
         }
         Source::Loaded(..) => read_loaded(source, at, &mut children),
     };
-    match (children, result) {
-        (Children::Proxies { added, .. }, Ok(())) => node::count_kids(stack, node, added),
-        (Children::Rows { .. }, _) if file.state.rereads.has_any() => hold_rows(stack, node),
-        _ => {}
+    if let (Children::Proxies { added, .. }, Ok(())) = (children, result) {
+        node::count_kids(stack, node, added);
     }
     result
 }
@@ -314,9 +298,14 @@ fn read_stored<'s>(
     let is_in_order = position == progress.expected.get();
     let ahead = if is_in_order { (progress.ahead.get() * 2).clamp(1, MAX_AHEAD) } else { 1 };
     progress.ahead.set(ahead);
-    progress.expected.set(range.fill(children, position, ahead)?);
+    let past = range.fill(children, position, ahead)?;
+    let expected = progress.expected.replace(past);
     if let Children::Rows { maker, .. } = children {
-        maker.registry.file.state.rereads.note(at, position..progress.expected.get());
+        let rereads = &maker.registry.file.state.rereads;
+        rereads.note(at, position..past);
+        let is_long = progress.pass.is_long(position, position.abs_diff(expected) <= MAX_AHEAD);
+        let is_wanted_again = rereads.has_any() || State::of(*stack).holds_rows.get();
+        set_weak(*stack, CACHE, is_long || !is_wanted_again);
     }
     Ok(())
 }
@@ -393,11 +382,17 @@ impl Range<'_, '_> {
     }
 }
 
-/// Makes the node's cache strong, if it is weak. No finalizer can run in here.
-pub fn hold_rows(stack: Stack, node: Slot) {
+/// Says whether the collector may take rows out of a cache. Only `true` can run a finalizer.
+pub fn set_weak(stack: Stack, cache: Slot, is_weak: bool) {
     let top = stack.top();
-    if node::find_cache(stack, node) && stack.push_metatable(-1) {
-        node::clear(stack, top + 2, Shared::ModeKey);
+    if !stack.push_metatable(cache) {
+        return;
+    } else if is_weak {
+        Shared::ModeKey.push(stack);
+        stack.push_string(b"v");
+        stack.raw_set(top + 1);
+    } else {
+        node::clear(stack, top + 1, Shared::ModeKey);
     }
     stack.set_top(top);
 }

@@ -114,7 +114,7 @@ fn fill(file: File<'_>, source: &Source<'_>, at: Slot) -> Result<Slot, Fault> {
     // A finalizer may have made some of the same children. A lazy cache looks for each in turn.
     if flags.is_none() || calls != file.state.calls.get() {
         stack.set_top(top);
-        flags = Some(Flags::filled(file, lazy::push_metamethods(file, source, link, at)?, 0));
+        flags = Some(Flags::filled(file, lazy::push_metamethods(source, link, at)?, 0));
     }
     if let Some(flags) = flags.filter(|_| !Flags::of(stack, node).is_current(file)) {
         stack.push_copy(at);

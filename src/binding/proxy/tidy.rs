@@ -33,15 +33,17 @@ pub fn tidy(stack: Stack) -> c_int {
     0
 }
 
-/// `hold_rows()`: from now on, no cache of rows starts weak.
+/// `hold_rows()`: from now on, caches hold the rows that are read, until a sample lets them go.
 pub fn hold_rows(stack: Stack) -> c_int {
     State::of(stack).holds_rows.set(true);
     stack.set_top(UNTIDY - 1);
     Shared::Untidy.push(stack);
     stack.push_nil();
     while stack.next(UNTIDY) {
-        stack.pop(1);
-        lazy::hold_rows(stack, SUBJECT);
+        if node::find_cache(stack, SUBJECT) {
+            lazy::set_weak(stack, stack.top(), false);
+        }
+        stack.set_top(SUBJECT);
     }
     0
 }
