@@ -1,6 +1,12 @@
 # shellcheck shell=sh disable=SC2154
 # Starts a Wine of the test's own, which ends with it.
 
+# Debian's Wine has no preloader, so one start in some thousands finds its heap at an address that
+# Windows reserves, and exits with 1. Without random addresses that cannot happen.
+if [ -z "${RESOURCE_FIXED_ADDRESSES:-}" ] && setarch -R true 2>/dev/null; then
+  RESOURCE_FIXED_ADDRESSES=yes exec setarch -R "$0" "$@"
+fi
+
 . spec/hosts/foreign/common.sh
 
 mingw=x86_64-w64-mingw32
