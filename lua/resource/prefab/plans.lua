@@ -21,7 +21,7 @@ local plans = {}
 -- A template that is copied this often is worth a constructor.
 local HOT = 8
 
-local getmetatable, next, type, IS_SCALAR = getmetatable, next, type, jobs.IS_SCALAR
+local is_plain, IS_SCALAR = proxies.is_plain, jobs.IS_SCALAR
 
 ---One table that each instance has of its own. For `instantiate` those are the entities and the
 ---tables on the way to a child, and for `spawn` they are all.
@@ -55,7 +55,7 @@ local function has_entity(known, tree)
     for _, value in next, tree do
       if is_found then
         break
-      elseif type(value) == "table" and getmetatable(value) == nil then
+      elseif is_plain(value) then
         has_subtree, is_found = true, has_entity(known, value)
       end
     end
@@ -76,8 +76,7 @@ local function lay_out(layout, tree, shared, resolved)
   local template, origin, known = core.copy_level(tree), entities[tree], layout.has_entity
   local level = { template = template, origin = origin, count = origin and 1 or 0, uses = 0 }
   for key, value in next, tree do
-    local kind = type(value)
-    local is_subtree = kind == "table" and getmetatable(value) == nil and IS_SCALAR[type(key)]
+    local is_subtree = is_plain(value) and IS_SCALAR[type(key)]
     if is_subtree and (not known or has_entity(known, value)) then
       local below = known and core.child(resolved, key) or resolved
       local own = (entities[value] or not known) and below or core.child(shared, key)
@@ -86,7 +85,7 @@ local function lay_out(layout, tree, shared, resolved)
       level.inner[key], level.count, template[key] = inner, level.count + inner.count, false
     elseif is_subtree then
       template[key] = core.child(shared, key)
-    elseif not IS_SCALAR[kind] then
+    elseif not IS_SCALAR[type(value)] then
       if not copying.fault_of(value) then
         tables.put(template, key, value)
       elseif not known then
