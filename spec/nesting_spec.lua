@@ -3,6 +3,23 @@
 local child = require "child"
 local sandbox = require "sandbox"
 
+-- For a child's code. `after_each_cycle(work)` runs it as a finalizer until it returns true, and
+-- makes each step of the collector a whole cycle.
+local FINALIZERS = [[
+  local function on_collection(finalize)
+    if newproxy then getmetatable(newproxy(true)).__gc = finalize
+    else setmetatable({}, { __gc = finalize }) end
+  end
+  local function after_each_cycle(work)
+    local function arm()
+      on_collection(function() return work() or arm() end)
+    end
+    arm()
+    if _VERSION >= "Lua 5.4" then collectgarbage("incremental", 1, 1000, 30) end
+    collectgarbage("setstepmul", 2 ^ 20)
+  end
+]]
+
 describe("a call in the middle of another", function()
   local box, resource
 
@@ -118,8 +135,7 @@ describe("a call in the middle of another", function()
           resource.destroy(entity)
           if select(2, pcall(resource.get, number .. ".t")).v ~= number then print "wrong" end
         end
-        if newproxy then getmetatable(newproxy(true)).__gc = finalize
-        else setmetatable({}, { __gc = finalize }) end
+        on_collection(finalize)
       end
       for turn = 1, 3000 do
         own(resource.spawn({ c = turn % 20 + 1 }), turn * 7 % 20 + 1)
@@ -130,25 +146,18 @@ describe("a call in the middle of another", function()
       for _, file in pairs(resource.stats().files) do pins = pins + file.pins end
       print(deleted, pins)
     ]]
-    assert.equal("3000\t0\n", child.run(box, child.CAPPED, code))
+    assert.equal("3000\t0\n", child.run(box, child.CAPPED, FINALIZERS .. code))
   end)
 
   it("gives one proxy for a path that a finalizer asks for while its parent is filled", function()
     box.write("a.json", { a = { 1 }, b = { 2 }, c = { 3 }, t = { 4 }, u = { 5 }, v = { 6 } })
     local code = [[
       local countdown, held, is_over = 0, nil, false
-      local function arm()
-        local function finalize()
-          countdown = countdown - 1
-          held = countdown == 0 and resource.proxy "a.json:t" or held
-          return is_over or arm()
-        end
-        if newproxy then getmetatable(newproxy(true)).__gc = finalize
-        else setmetatable({}, { __gc = finalize }) end
-      end
-      arm()
-      if _VERSION >= "Lua 5.4" then collectgarbage("incremental", 1, 1000, 30) end
-      collectgarbage("setstepmul", 2 ^ 20)
+      after_each_cycle(function()
+        countdown = countdown - 1
+        held = countdown == 0 and resource.proxy "a.json:t" or held
+        return is_over
+      end)
       local twins, asked = 0, 0
       for turn = 1, 100 do
         resource.unload "a.json"
@@ -165,7 +174,7 @@ describe("a call in the middle of another", function()
       is_over = true
       print(asked > 0, twins)
     ]]
-    assert.equal("true\t0\n", child.run(box, child.CAPPED, code))
+    assert.equal("true\t0\n", child.run(box, child.CAPPED, FINALIZERS .. code))
   end)
 
   it("gives a finalizer the old value or the new failure while a mount breaks the file", function()
@@ -174,18 +183,11 @@ describe("a call in the middle of another", function()
     local code = [[
       local held, proxy, seen, is_over = resource.get "a.json", resource.proxy "a.json", {}, false
       local function first() return proxy[1] end
-      local function arm()
-        local function finalize()
-          local result = select(2, pcall(first))
-          seen[result == 1 and "old" or result:match "a.json: line" or result] = true
-          return is_over or arm()
-        end
-        if newproxy then getmetatable(newproxy(true)).__gc = finalize
-        else setmetatable({}, { __gc = finalize }) end
-      end
-      arm()
-      if _VERSION >= "Lua 5.4" then collectgarbage("incremental", 1, 1000, 30) end
-      collectgarbage("setstepmul", 2 ^ 20)
+      after_each_cycle(function()
+        local result = select(2, pcall(first))
+        seen[result == 1 and "old" or result:match "a.json: line" or result] = true
+        return is_over
+      end)
       collectgarbage("setpause", 0)
       collectgarbage() collectgarbage()
       resource.mount "broken"
@@ -196,7 +198,7 @@ describe("a call in the middle of another", function()
       table.sort(outcomes)
       print(held[1], table.concat(outcomes, ", "))
     ]]
-    assert.equal("1\ta.json: line, old\n", child.run(box, child.CAPPED, code))
+    assert.equal("1\ta.json: line, old\n", child.run(box, child.CAPPED, FINALIZERS .. code))
   end)
 
   it("lets a watchdog stop a loop that does nothing but call update", function()
