@@ -14,8 +14,10 @@ use crate::format::{BLOCK, Error, Fetch};
 use crate::per_process::{PerProcess, lock};
 
 const BUDGET: usize = 16 << 20;
-/// What is copied at once while reads move forwards. Longer runs of bytes pass the cache by.
+/// What is copied at once where more reads are likely. Longer runs of bytes pass the cache by.
 const READ_AHEAD: usize = 32 << 10;
+/// Reads are all over a file once they have touched one page in this many.
+const DENSE: usize = 16;
 const MAX_PIECE: usize = 512 << 10;
 
 static CACHE: PerProcess<Mutex<Cache>> =
@@ -167,12 +169,16 @@ impl<T: Original> Fetch for View<'_, T> {
     fn fetch(&self, wanted: Range<usize>) -> Result<(), Error> {
         // Memory is taken by the page, so the rest of a page comes for free.
         let per_page = page_size() / BLOCK;
-        let first = wanted.start - wanted.start % per_page;
+        let (len, filled) = (self.file.original.len(), self.mirror().filled());
+        let page = wanted.start - wanted.start % per_page;
         // Scattered reads often find one page before theirs filled, but seldom several.
-        let is_filled = |back| first >= back && self.mirror().filled().has(first - back);
+        let is_filled = |back| page >= back && filled.has(page - back);
         let is_moving_on = (1..=4).all(|pages| is_filled(pages * per_page));
-        let past = first + per_page.max(if is_moving_on { READ_AHEAD / BLOCK } else { 0 });
-        match self.file.read_blocks(first..past) {
+        // A page costs half as much among others, but those of a larger file would not stay.
+        let is_dense = len <= BUDGET / 2 && filled.missing() * BLOCK < len - len / DENSE;
+        let count = per_page.max(if is_moving_on || is_dense { READ_AHEAD / BLOCK } else { 0 });
+        let first = if is_dense { page - page % count } else { page };
+        match self.file.read_blocks(first..first + count) {
             Ok(blocks) => self.keep(first, &blocks),
             // Damage to a neighbour must not fail this block.
             Err(_) => {

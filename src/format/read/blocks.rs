@@ -32,6 +32,11 @@ impl Verified {
         self.remaining.load(Ordering::Acquire) == 0
     }
 
+    /// How many blocks may not be read yet.
+    pub fn missing(&self) -> usize {
+        self.remaining.load(Ordering::Relaxed)
+    }
+
     #[inline]
     pub fn has(&self, index: usize) -> bool {
         self.blocks[index / 64].load(Ordering::Acquire) >> (index % 64) & 1 == 1

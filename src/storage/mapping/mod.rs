@@ -76,6 +76,12 @@ impl Mirror {
     /// Threads must take turns at this.
     pub(super) fn fill(&self, first: usize, blocks: &[u8]) -> usize {
         assert!(first * BLOCK + blocks.len() <= self.memory.len());
+        // One call is cheaper than a fault for each page. Kernels before 5.14 refuse it.
+        #[cfg(target_os = "linux")]
+        if blocks.len() > page_size() {
+            let advice = memmap2::Advice::PopulateWrite;
+            let _ = self.memory.advise_range(advice, first * BLOCK, blocks.len());
+        }
         let mut written = 0;
         for (index, block) in (first..).zip(blocks.chunks(BLOCK)) {
             if !self.filled.has(index) {
