@@ -162,7 +162,7 @@ describe("eviction", function()
     local before = heap_after_reading(1, 100)
     local each = (heap_after_reading(101, 500) - before) / 400
     -- A table's entries are larger before 5.3.
-    assert.is_true(each < (math.type and 2.3 or 2.9), each)
+    assert.is_true(each < (math.type and 1.8 or 2.5), each)
     assert.equal(500, resource.stats().loaded)
   end)
 
@@ -242,6 +242,14 @@ describe("eviction", function()
       assert.is_false(is_loaded(root))
       assert.is_true(sandbox.heap() - before < 2048)
       assert.is_true(rawequal(held, root[77].stats))
+    end)
+
+    it("holds few of them, until it is walked again", function()
+      assert.is_true(sandbox.heap() - before < 20000, sandbox.heap() - before)
+      for _, row in resource.ipairs(root) do
+        assert(row.stats.atk == row.id)
+      end
+      assert.is_true(sandbox.heap() - before > 80000, sandbox.heap() - before)
     end)
 
     it("spreads work that is a whole period late over frames, unless those are seldom", function()

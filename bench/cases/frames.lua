@@ -123,8 +123,10 @@ function cases.idling_out(folder)
     left = left - 1
   end)
   meter.heap()
-  -- glibc merges the blocks that this freed at the next large allocation, whoever makes it.
-  assert(("x"):rep(5000))
+  -- glibc sorts the blocks that this freed, some at each large allocation, whoever makes it.
+  for size = 5000, 5500 do
+    assert(("x"):rep(size))
+  end
   return longest_update(function()
     return left == 0
   end)

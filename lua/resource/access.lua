@@ -5,10 +5,11 @@ local core = require "resource.native"
 local defer = require "resource.defer"
 local files = require "resource.files"
 local loading = require "resource.loading"
-local recording = require "resource.recording"
+local usage = require "resource.usage"
 
 local errors = defer "resource.errors"
 local faults = defer "resource.faults"
+local recording = defer "resource.recording"
 
 local file_of = core.file_of
 
@@ -23,15 +24,25 @@ local MAX_HOPS = 100
 ---@param file resource.File
 ---@return boolean
 local function load_and_open(file)
-  recording.current(file.manager, file.name)
-  local version = file.version
+  local manager, version = file.manager, file.version
+  if manager.recorder then
+    recording.current(manager, file.name)
+  end
   loading.ensure(file)
   if file.version ~= version then
-    calls.deliver(file.manager)
+    calls.deliver(manager)
     -- A listener may have unloaded it again.
     loading.ensure(file)
   end
-  recording.note_read(file)
+  if file.data then
+    usage.note_use(file)
+  end
+  if manager.recorder then
+    recording.note_read(manager.recorder, file)
+  end
+  if file.data then
+    core.open(file.root)
+  end
   return file.data ~= nil
 end
 

@@ -21,7 +21,7 @@ local proxies = require "resource.proxies"
 return function(settings)
   ---@class resource
   local resource = { _VERSION = core.VERSION }
-  local bind, forward = forwarders(resource, managers.new(settings))
+  local bind, forward = forwarders.for_api(resource, managers.new(settings))
 
   ---Makes an independent manager, with the same functions as the module.
   ---@type fun(settings?: resource.Options): resource
@@ -108,7 +108,7 @@ return function(settings)
   resource.watch = bind "controls:watch"
 
   ---@type fun(event: resource.Event, listener: resource.Listener): fun()
-  resource.on = bind "events:on"
+  resource.on = bind "listeners:on"
 
   ---@type fun(options: resource.Options)
   resource.configure = bind "settings:configure"

@@ -4,6 +4,7 @@ local access = require "resource.access"
 local compat = require "resource.compat"
 local core = require "resource.native"
 local defer = require "resource.defer"
+local forward = require "resource.forward"
 local loops = require "resource.loops"
 local proxies = require "resource.proxies"
 local types = require "resource.types"
@@ -12,13 +13,18 @@ local errors = defer "resource.errors"
 local faults = defer "resource.faults"
 local iteration = defer "resource.iteration"
 local placeholders = defer "resource.placeholders"
-local references = defer "resource.references"
 
-local warm = core.warm
+local later, warm = forward.to, core.warm
 
 ---@class resource.Callbacks
 local callbacks = {
   refuse = proxies.refuse,
+  describe = proxies.path,
+  wide_pairs = later "wide_pairs",
+  pairs_for_table = later "iteration:ordered_pairs",
+  mark_reference = later "references:mark",
+  resolve = later "references:resolve",
+  fail = later "faults:raise_for_key",
   list_pairs = loops.list_pairs,
   pairs_for_keys = loops.keyed_pairs,
   pairs_key = loops.PAIRS,
@@ -75,19 +81,11 @@ function callbacks.pairs(start)
   return (stand_in and iteration.ordered_pairs(stand_in) or loops.pairs)(proxy)
 end
 
----@param proxy resource.Proxy
----@return string
-function callbacks.describe(proxy)
-  return proxies.path(proxy)
-end
-
 ---The metatable of each proxy's metatable, for fields that would double the size of those.
 callbacks.extras = {
   __index = {
     -- Without it, serpent would write a proxy's path in place of its data.
-    __serialize = function(proxy)
-      return require("resource.tables").copy_proxy(proxy)
-    end,
+    __serialize = later "tables:copy_proxy",
   },
 }
 
@@ -103,45 +101,10 @@ callbacks.lengths = setmetatable({}, {
   end,
 })
 
----@type resource.Pairs
-function callbacks.wide_pairs(start)
-  return require("resource.wide_pairs")(start)
-end
-
----@param loaded table
----@return resource.Pairs
-function callbacks.pairs_for_table(loaded)
-  return iteration.ordered_pairs(loaded)
-end
-
----@param holder table
----@param proxy resource.Proxy
-function callbacks.mark_reference(holder, proxy)
-  references.mark(holder, proxy)
-end
-
 ---@param keys any[]?
 ---@return function|false
 function callbacks.constructor_for(keys)
   return compat.jit and keys and require("resource.constructors").for_keys(keys) or false
-end
-
----@param path string
----@param holder table?
----@param file resource.File
----@return resource.Proxy?, string?
-function callbacks.resolve(path, holder, file)
-  return references.find(file.manager, path, file.name, holder)
-end
-
----Raises for one key of a warm proxy.
----@param proxy resource.Proxy
----@param key any
----@param kind resource.Fault
----@param cause any
----@param trail? any[]
-function callbacks.fail(proxy, key, kind, cause, trail)
-  errors.raise(faults.describe(proxy, kind, cause, { key, compat.unpack(trail or {}) }))
 end
 
 ---Counts the collector's cycles.

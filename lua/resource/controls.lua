@@ -4,9 +4,9 @@ local arguments = require "resource.arguments"
 local calls = require "resource.calls"
 local files = require "resource.files"
 local locating = require "resource.locating"
+local pins = require "resource.pins"
 local proxies = require "resource.proxies"
 local targets = require "resource.targets"
-local usage = require "resource.usage"
 
 local controls = {}
 
@@ -75,13 +75,13 @@ end
 ---@param manager resource.Manager
 ---@param x resource.Target
 function controls.pin(manager, x)
-  calls.hold(manager, usage.pin, 1, files.of(manager, "pin", x))
+  calls.hold(manager, pins.add, 1, files.of(manager, "pin", x))
 end
 
 ---@param manager resource.Manager
 ---@param x resource.Target
 function controls.unpin(manager, x)
-  calls.hold(manager, usage.pin, -1, files.of(manager, "unpin", x))
+  calls.hold(manager, pins.add, -1, files.of(manager, "unpin", x))
 end
 
 ---@param manager resource.Manager

@@ -101,4 +101,16 @@ function errors.suggest(wanted, candidates)
   return nearest and "; did you mean " .. errors.show(nearest) .. "?" or ""
 end
 
+---Raises for a function of the API that was called with a colon.
+---@param api table<string, any>
+---@param called function
+---@param path string
+function errors.refuse_colon(api, called, path)
+  local name = path:match("[^:]*$")
+  for _, own in ipairs(core.list_keys(api)) do
+    name = rawequal(api[own], called) and own or name
+  end
+  errors.raise("%s: call it with a dot, not a colon", name)
+end
+
 return errors

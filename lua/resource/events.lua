@@ -1,9 +1,6 @@
 -- Tells the game's listeners what has happened to a file.
 
 local calls = require "resource.calls"
-local defer = require "resource.defer"
-
-local arguments = defer "resource.arguments"
 
 local events = {}
 
@@ -11,7 +8,8 @@ local events = {}
 ---@alias resource.Listener fun(name: string, message: string?)
 
 ---@class resource.Events
----@field subscriptions { event: resource.Event, listener: resource.Listener? }[]
+---@field subscriptions { event: resource.Event, listener: resource.Listener? }[] See
+---`listeners`, which writes this and `host`.
 ---@field counts table<string, integer> Of each event so far.
 ---@field host? resource.FailureHandler
 
@@ -21,36 +19,9 @@ local events = {}
 ---another way, in which case only the outcome of that is an event.
 ---@field report fun(file: resource.File, message: string) Is called if nobody listens.
 
-local NAMES = { "load", "unload", "reload", "error" }
-
 ---@return resource.Events
 function events.new()
   return { subscriptions = {}, counts = { load = 0, reload = 0, evict = 0 } }
-end
-
----@param manager resource.Manager
----@param event resource.Event
----@param listener resource.Listener
----@return fun() off
-function events.on(manager, event, listener)
-  arguments.check("on", "the event", event, arguments.one_of(NAMES))
-  arguments.check("on", "the listener", listener, arguments.FUNCTION)
-  local subscription, all = { event = event, listener = listener }, manager.events.subscriptions
-  all[#all + 1] = subscription
-  return function()
-    subscription.listener = nil
-    for position, other in ipairs(all) do
-      if other == subscription then
-        table.remove(all, position)
-      end
-    end
-  end
-end
-
----@param manager resource.Manager
----@param handler resource.FailureHandler
-function events.set_failure_handler(manager, handler)
-  manager.events.host = handler
 end
 
 ---A view has no events.

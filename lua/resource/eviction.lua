@@ -10,7 +10,7 @@ local events = require "resource.events"
 local usage = require "resource.usage"
 
 local hooks = defer "resource.hooks"
-local locating = defer "resource.locating"
+local pins = defer "resource.pins"
 local unloading = defer "resource.unloading"
 
 local eviction = {}
@@ -27,7 +27,7 @@ function eviction.sample(manager, deadline, overtime)
   local all, period, credit = manager.usages, manager.config.sample_period, BATCH
   while true do
     local file = usage.next_to_sample(all)
-    local age = file and all.now - file.usage.queued_at
+    local age = file and all.now - all.queued_at[file]
     if not file or age < period and not all.sampled then
       return
     elseif credit <= 0 then
@@ -43,21 +43,6 @@ function eviction.sample(manager, deadline, overtime)
     end
     credit = credit - handled - FILE_COST
   end
-end
-
----The files that pinned paths lead to. They cannot be counted ahead, as loads change them.
----@param manager resource.Manager
----@return table<resource.File, true>
-local function behind_pins(manager)
-  local found = {}
-  for _, pinned in ipairs(core.list_keys(manager.usages.pinned)) do
-    for _, proxy in ipairs(core.list_keys(manager.usages.pinned[pinned])) do
-      for _, file in ipairs(locating.files_on_path(proxy)) do
-        found[file] = true
-      end
-    end
-  end
-  return found
 end
 
 ---@param manager resource.Manager
@@ -89,9 +74,9 @@ local function evict_unless_in_use(file, is_over_budget)
       usage.note_use(file)
     end
   end
-  if file.usage.rank and loans and loans:keeps(file, is_over_budget) then
+  if file.rank and loans and loans:keeps(file, is_over_budget) then
     usage.spare(file)
-  elseif file.usage.rank then
+  elseif file.rank then
     events.emit(file, "evict")
     unloading.unload({ file })
   end
@@ -106,17 +91,17 @@ function eviction.evict(manager, deadline, overtime)
   if all.loans then
     all.loans:collect(deadline)
   end
-  local lent_bytes = all.idle[1] and config.memory_budget and eviction.lent_bytes(manager) or 0
-  while all.idle[1] do
-    local file = all.idle[1]
-    local age = all.now - file.usage.last_used
+  local lent_bytes = manager.idle[1] and config.memory_budget and eviction.lent_bytes(manager) or 0
+  while manager.idle[1] do
+    local file = manager.idle[1]
+    local age = all.now - file.use
     local is_over_budget = eviction.is_over_budget(manager, lent_bytes)
     local is_urgent = age >= config.sample_period and is_over_budget
     local limit = age < config.idle_time + config.sample_period and deadline or overtime
     if not (is_urgent or age >= config.idle_time and (is_first or core.now() < limit)) then
       return
     end
-    is_first, is_pinned = false, is_pinned or behind_pins(manager)
+    is_first, is_pinned = false, is_pinned or pins.files_behind(manager)
     if is_pinned[file] then
       usage.note_use(file)
     else

@@ -1,5 +1,6 @@
 -- Why a native read gave no result. It returns `nil`, one of these kinds, and two details.
 
+local compat = require "resource.compat"
 local core = require "resource.native"
 local errors = require "resource.errors"
 local proxies = require "resource.proxies"
@@ -47,6 +48,16 @@ function faults.describe(proxy, kind, detail, more)
     return message:format(proxies.path(proxy), errors.show(more), hint)
   end
   return proxies.path(proxy, more) .. ": " .. detail
+end
+
+---For one key of a warm proxy.
+---@param proxy resource.Proxy
+---@param key any
+---@param kind resource.Fault
+---@param cause any
+---@param trail? any[]
+function faults.raise_for_key(proxy, key, kind, cause, trail)
+  errors.raise(faults.describe(proxy, kind, cause, { key, compat.unpack(trail or {}) }))
 end
 
 return faults

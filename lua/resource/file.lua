@@ -3,6 +3,7 @@
 local core = require "resource.native"
 local defer = require "resource.defer"
 local usage = require "resource.usage"
+local versions = require "resource.versions"
 
 local faults = defer "resource.faults"
 local views = defer "resource.views"
@@ -17,12 +18,12 @@ local File = {}
 ---| "failed"
 ---| "stale" # It is loaded or has failed, and a reload has yet to make its new version.
 
+---A server's every state has many, so as a rule it has no more than eight fields.
 ---@class resource.File
 ---@field manager resource.Manager
 ---@field name string
 ---@field subject? string For a view: the name of the file that it is made from.
 ---@field root resource.Proxy
----@field usage resource.Usage
 ---@field state resource.State
 ---@field version? resource.Version
 ---@field data? any The version's, unless that is a failure.
@@ -32,7 +33,11 @@ local File = {}
 ---@field remake? fun(file: resource.File) While it is stale.
 ---@field dependents? table<resource.File, integer> The files whose loaders read it. Each has a
 ---count, as a finalizer may link its next version before the last is unlinked.
----@field loaded_dependents integer
+---@field loaded_dependents? integer Unless there is none.
+---@field use resource.Use Written by `usage`.
+---@field is_spared? true From eviction, until its next sample ends. Written by `usage`.
+---@field rank integer|false Its place among the idle files. Written by `idle`.
+---@field pins? integer Written by `pins`.
 
 local ALL = 2 ^ 31
 
@@ -40,14 +45,7 @@ local ALL = 2 ^ 31
 ---@param name string
 ---@return resource.File
 function File.new(manager, name)
-  local file = {
-    manager = manager,
-    name = name,
-    root = false,
-    usage = usage.of_new_file(),
-    state = "unloaded",
-    loaded_dependents = 0,
-  }
+  local file = { manager = manager, name = name, state = "unloaded", use = 0, rank = false }
   file.root = core.new_file(file)
   if name:find("?", 1, true) then
     file.subject = views.subject_of(name)
@@ -130,12 +128,13 @@ end
 ---@param change 1|-1
 local function link(file, version, change)
   local loaded = version and version.data and change or 0
-  file.manager.bytes = file.manager.bytes + loaded * (version and version.bytes or 0)
+  file.manager.bytes = file.manager.bytes + loaded * versions.bytes(version)
   for _, dependency in ipairs(version and version.dependencies or {}) do
     local dependents = table_in(dependency, "dependents")
     local count = (dependents[file] or 0) + change
     dependents[file] = count ~= 0 and count or nil
-    dependency.loaded_dependents = dependency.loaded_dependents + loaded
+    count = (dependency.loaded_dependents or 0) + loaded
+    dependency.loaded_dependents = count ~= 0 and count or nil
     usage.reconsider(dependency)
   end
 end
@@ -169,7 +168,7 @@ end
 ---@return boolean
 function File.is_wanted(file)
   collect(file)
-  return file.loaded_dependents > 0 or core.is_held(file.root)
+  return file.loaded_dependents ~= nil or core.is_held(file.root)
 end
 
 ---Puts a version in place for all the file's proxies and live tables at once. That fails, with

@@ -4,11 +4,11 @@ local calls = require "resource.calls"
 local core = require "resource.native"
 local defer = require "resource.defer"
 local eviction = require "resource.eviction"
-local recording = require "resource.recording"
 
 local arguments = defer "resource.arguments"
 local errors = defer "resource.errors"
 local pooling = defer "resource.pooling"
+local recording = defer "resource.recording"
 
 ---How long a frame may take if its work is a whole period behind. A program that calls `update`
 ---seldom has no frames to keep, and would otherwise never catch up.
@@ -42,7 +42,9 @@ local function run(manager, dt)
   if manager.watcher then
     require("resource.watcher").run(manager, deadline)
   end
-  recording.resume(manager)
+  if manager.recorder then
+    recording.resume(manager.recorder)
+  end
   eviction.sample(manager, deadline, overtime)
   eviction.evict(manager, deadline, overtime)
 end

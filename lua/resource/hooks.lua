@@ -7,6 +7,10 @@ local errors = require "resource.errors"
 local proxies = require "resource.proxies"
 local recording = require "resource.recording"
 local stores = require "resource.stores"
+local versions = require "resource.versions"
+
+-- Within the deepest loader, Lua has no stack left to compile it.
+require "resource.failures"
 
 local hooks = {}
 
@@ -38,7 +42,7 @@ local function accept_built(file, version, built, cause)
     error("must return a plain table, not a proxy", 0)
   end
   -- Stored as `pack` would store it, so that packed and loose files behave alike.
-  stores.set(file, version, core.store(built, require("resource.expand").to_reference))
+  versions.set_store(file, version, core.store(built, require("resource.expand").to_reference))
 end
 
 ---What becomes of the results of each hook.
@@ -53,6 +57,7 @@ local ACCEPT = {
   load = function(_, version, loaded, cause)
     expect_tree(loaded, cause)
     local store = version.data
+    version.bytes = versions.bytes(version)
     version.data, version.needs_unload = loaded, version.spec.unload ~= nil
     core.release(store)
   end,

@@ -5,6 +5,7 @@
 -- for eviction it lets go of them, and the collector shows whether the game has any.
 
 local core = require "resource.native"
+local versions = require "resource.versions"
 
 ---@class resource.Loan What is known of one object. The lender may add fields.
 ---@field bytes number
@@ -82,7 +83,7 @@ function Loans:extra_bytes(file)
       bytes = bytes + (is_counted[loan.shares or loan] and 0 or loan.bytes)
       is_counted[loan.shares or loan] = true
     end
-    total = total + math.max(0, bytes - (own.version and own.version.bytes or 0))
+    total = total + math.max(0, bytes - versions.bytes(own.version))
   end
   return total
 end

@@ -3,7 +3,6 @@
 local calls = require "resource.calls"
 local core = require "resource.native"
 local events = require "resource.events"
-local recording = require "resource.recording"
 local tops = require "resource.tops"
 local types = require "resource.types"
 local usage = require "resource.usage"
@@ -29,8 +28,10 @@ local managers = {}
 ---@field io resource.Io `manager`
 ---@field calls resource.Calls `calls`
 ---@field events resource.Events `events`
----@field recorder resource.Recorder `recording`
+---@field recorder? resource.Recorder `recording`. Once a hook has run.
 ---@field usages resource.Usages `usage`
+---@field idle resource.File[] `idle`
+---@field pinned table<resource.File, table<resource.Proxy, integer>> `pins`. By subtree.
 ---@field types resource.Types `types`
 ---@field host resource.Host `manager`
 ---@field mounts resource.Mounted[] `mounts`
@@ -71,8 +72,9 @@ function managers.new(options)
     io = core.new_io(),
     calls = calls.new(),
     events = events.new(),
-    recorder = recording.new(),
     usages = usage.new(),
+    idle = {},
+    pinned = {},
     mounts = {},
     last_mount = 0,
     files = setmetatable({}, { __mode = "v" }),

@@ -5,12 +5,12 @@ local calls = require "resource.calls"
 local core = require "resource.native"
 local defer = require "resource.defer"
 local proxies = require "resource.proxies"
-local recording = require "resource.recording"
 local tops = require "resource.tops"
 local types = require "resource.types"
 
 local errors = defer "resource.errors"
 local pooling = defer "resource.pooling"
+local recording = defer "resource.recording"
 local remounting = defer "resource.remounting"
 
 local mounts = {}

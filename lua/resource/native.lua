@@ -32,26 +32,10 @@ local VERSION = "0.2.0"
 ---@field set_threads fun(self, threads: integer?)
 ---@field close fun(self)
 
----Lua looks for `resource.core` in `resource.so`, but the searchers of Neovim and LÖVE do not.
----@return function? open That of the library beside this file's folder.
-local function find_beside()
-  local source = debug and debug.getinfo(1, "S").source or ""
-  local folder = source:match("^@(.-)resource[/\\]native%.lua$")
-  if not (folder and package.loadlib) then
-    return nil
-  end
-  local path = folder .. (package.config:sub(1, 1) == "\\" and "resource.dll" or "resource.so")
-  local game_files = package.loaded["love.filesystem"]
-  local game = game_files and game_files.getRealDirectory(path)
-  -- The system would look for a bare name in folders of its own.
-  local top = game and game .. "/" or folder == "" and "./" or ""
-  return (package.loadlib(top .. path, "luaopen_resource_core"))
-end
-
 local function require_core()
   local is_found, found = pcall(require, "resource.core")
   if not is_found then
-    found = (find_beside() or error(found, 0))()
+    found = (require "resource.beside"() or error(found, 0))()
     package.loaded["resource.core"] = found
   end
   return found
@@ -61,7 +45,7 @@ end
 ---
 ---  data:      new_file, set_data, drop_data, open, is_open
 ---  reading:   warm, table, copy, index, locate, peek, keys, links, entries
----  paths:     child, rows, subject, parent_of, keys_of, file_of, is_live, place_of
+---  paths:     child, share_level, rows, subject, parent_of, keys_of, file_of, is_live, place_of
 ---  sampling:  sample, suspend, resume, is_held, tidy, hold_rows
 ---@class resource.Core
 ---@field VERSION string

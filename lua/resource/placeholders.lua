@@ -7,6 +7,7 @@ local core = require "resource.native"
 local errors = require "resource.errors"
 local pooling = require "resource.pooling"
 local proxies = require "resource.proxies"
+local recording = require "resource.recording"
 local types = require "resource.types"
 
 local placeholders = {}
@@ -52,7 +53,8 @@ end
 ---@param file resource.File
 ---@return boolean is_open, (table|resource.Proxy)? placeholder
 function placeholders.open(file)
-  if not (file.version or file.manager.recorder.current) and types.of(file).mode == "async" then
+  local must_block = recording.innermost(file.manager)
+  if not (file.version or must_block) and types.of(file).mode == "async" then
     local placeholder = placeholder_of(file)
     -- The placeholder may have been this very file, or have loaded it.
     local is_own = not placeholder and types.of(file).placeholder

@@ -4,10 +4,7 @@
 -- every file that has been read is suspended first, and resumed by the next `update`.
 
 local core = require "resource.native"
-local defer = require "resource.defer"
-local usage = require "resource.usage"
-
-local errors = defer "resource.errors"
+local errors = require "resource.errors"
 
 local recording = {}
 
@@ -30,10 +27,20 @@ local recording = {}
 
 local WEAK = { __mode = "k" }
 
+---It is made when the first hook runs. By then any file may have been read, but none has handles.
+---@param manager resource.Manager
 ---@return resource.Recorder
-function recording.new()
-  local all, handles = setmetatable({}, WEAK), setmetatable({}, WEAK)
-  return { all = all, handles = handles, suspended = setmetatable({}, WEAK) }
+local function recorder_of(manager)
+  if not manager.recorder then
+    local all, handles = setmetatable({}, WEAK), setmetatable({}, WEAK)
+    local recorder = { all = all, handles = handles, suspended = setmetatable({}, WEAK) }
+    for file in next, manager.active do
+      all[file] = true
+    end
+    -- A finalizer may have made one meanwhile.
+    manager.recorder = manager.recorder or recorder
+  end
+  return manager.recorder
 end
 
 ---Takes the files out of one of the sets, each once `work` has said that it may go. Until then a
@@ -92,16 +99,16 @@ local function resume_file(recorder, file)
   return true
 end
 
----@param manager resource.Manager
-function recording.resume(manager)
-  drain(manager.recorder, "suspended", resume_file)
+---@param recorder resource.Recorder
+function recording.resume(recorder)
+  drain(recorder, "suspended", resume_file)
 end
 
 ---Starts recording. Until `finish`, every read blocks.
 ---@param manager resource.Manager
 ---@param own resource.Recording
 function recording.begin(manager, own)
-  local recorder = manager.recorder
+  local recorder = recorder_of(manager)
   own.outer, recorder.current = recorder.current, own
   suspend(recorder, own.watch)
 end
@@ -109,7 +116,7 @@ end
 ---@param manager resource.Manager
 ---@param own resource.Recording It need not have begun.
 function recording.finish(manager, own)
-  local recorder, outer = manager.recorder, own.outer
+  local recorder, outer = recorder_of(manager), own.outer
   if recorder.current ~= own then
     return
   end
@@ -124,12 +131,19 @@ function recording.finish(manager, own)
   end
 end
 
+---The recording that is under way, if there is one.
+---@param manager resource.Manager
+---@return resource.Recording?
+function recording.innermost(manager)
+  return manager.recorder and manager.recorder.current
+end
+
 ---The recording that a read of `name` belongs in, if there is one.
 ---@param manager resource.Manager
 ---@param name string
 ---@return resource.Recording?
 function recording.current(manager, name)
-  local current = manager.recorder.current
+  local current = recording.innermost(manager)
   if current and current.watch == "nothing" and not core.is_in_finalizer() then
     errors.raise("it read %s, but its type is registered with reads = false", errors.show(name))
   end
@@ -140,7 +154,7 @@ end
 ---since removed.
 ---@param file resource.File
 function recording.forget_read(file)
-  local current = file.manager.recorder.current
+  local current = recording.innermost(file.manager)
   if current then
     current.files[file] = nil
   end
@@ -150,24 +164,22 @@ end
 ---@param file resource.File
 ---@return boolean
 function recording.is_read_by_loader(file)
-  local own = file.manager.recorder.current
+  local own = recording.innermost(file.manager)
   while own and not (own.watch == "all" and own.files[file]) do
     own = own.outer
   end
   return own ~= nil
 end
 
----Notes a read of a file that is loaded or has failed, and lets further reads go ahead.
+---Notes a read of a file that has failed, or that is about to be opened.
+---@param recorder resource.Recorder
 ---@param file resource.File
-function recording.note_read(file)
-  local recorder = file.manager.recorder
+function recording.note_read(recorder, file)
   if recorder.current then
     recorder.current.files[file] = true
   end
   if file.data then
-    usage.note_use(file)
     add_open(recorder, file)
-    core.open(file.root)
   end
 end
 

@@ -70,4 +70,13 @@ function references.find(manager, path, relative_to, holder)
   return proxy, cause and ("bad $ref: %s (%s)"):format(cause, core.MARKERS_HINT)
 end
 
+---As `find`, for a reference in `file`.
+---@param path string
+---@param holder table?
+---@param file resource.File
+---@return resource.Proxy?, string?
+function references.resolve(path, holder, file)
+  return references.find(file.manager, path, file.name, holder)
+end
+
 return references

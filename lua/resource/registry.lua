@@ -144,11 +144,39 @@ function registry.register(manager, pattern, given)
   calls.change(manager, pooling.restart_all)
 end
 
+---What `register` alone says of a file.
+---@param self resource.Registry
+---@param name string
+---@param in_project? boolean
+---@return resource.Type
+function registry.find(self, name, in_project)
+  local all, lower = self.specs, name:lower()
+  local whole = all["/" .. lower] or all["**/" .. lower:match("[^/]*$")]
+  if whole then
+    return whole
+  end
+  for _, glob in ipairs(self.globs) do
+    if glob.matches(lower) then
+      return all[glob.key]
+    end
+  end
+  local suffix = lower:match("%.([^/]*)$")
+  while suffix do
+    local stem, extension = suffix:match("^(.*)%.([^.]*)$")
+    local spec = all[suffix] or all[stem] and core.syntax_of(extension, in_project) and all[stem]
+    if spec then
+      return spec
+    end
+    suffix = suffix:match("%.(.*)$")
+  end
+  return types.UNREGISTERED
+end
+
 ---Has the hooks of this one file's type get its bytes, whatever its syntax.
 ---@param file resource.File
 function registry.read_as_raw(file)
   local known = file.manager.types
-  local spec = arguments.entries(types.registered(known.registry, file.name))
+  local spec = arguments.entries(registry.find(known.registry, file.name))
   spec.syntax, spec.options = "raw", types.RAW
   known.registry.specs["/" .. file.name:lower()] = spec
   types.forget(file.manager)

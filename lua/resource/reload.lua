@@ -255,7 +255,7 @@ end
 function reload.run(manager, asked, cause, fetches)
   local self = new_reload(manager, asked, cause or "call")
   self.fetches = fetches
-  self.recording, manager.reloading = manager.recorder.current, self
+  self.recording, manager.reloading = recording.innermost(manager), self
   local is_ok, raised = core.protect(remake_all, self, asked)
   manager.reloading = nil
   keep_the_rest(self)
@@ -273,7 +273,7 @@ end
 function reload.may_join(manager)
   local outer = manager.reloading
   return outer ~= nil
-    and manager.recorder.current ~= outer.recording
+    and recording.innermost(manager) ~= outer.recording
     and not (core.is_in_finalizer() or core.is_reading())
 end
 

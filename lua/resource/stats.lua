@@ -3,6 +3,7 @@
 local File = require "resource.file"
 local core = require "resource.native"
 local eviction = require "resource.eviction"
+local versions = require "resource.versions"
 
 ---@class resource.FileStats
 ---@field status resource.Status
@@ -26,7 +27,7 @@ local eviction = require "resource.eviction"
 ---@param file resource.File
 ---@return resource.FileStats
 local function stats_of(file)
-  local names, usage, loans = {}, file.usage, file.manager.usages.loans
+  local names, loans = {}, file.manager.usages.loans
   for _, dependent in ipairs(core.list_keys(file.dependents)) do
     if dependent.data then
       names[dependent.subject or dependent.name] = true
@@ -37,9 +38,9 @@ local function stats_of(file)
   table.sort(names)
   return {
     status = File.status(file),
-    bytes = (file.version and file.version.bytes or 0) + (loans and loans:extra_bytes(file) or 0),
-    idle = file.data and not usage.use and file.manager.usages.now - usage.last_used or 0,
-    pins = usage.pins or 0,
+    bytes = versions.bytes(file.version) + (loans and loans:extra_bytes(file) or 0),
+    idle = file.data and type(file.use) == "number" and file.manager.usages.now - file.use or 0,
+    pins = file.pins or 0,
     dependents = names,
   }
 end

@@ -66,14 +66,21 @@ function tables.assign(target, original)
 end
 
 ---@param original table
----@return table
-local function shallow_copy(original)
-  local level = copy_level(original)
+---@return table, integer size
+function tables.counted_copy(original)
+  local level, size = copy_level(original)
   carry(original, level)
   if arrays[original] then
     arrays[level] = true
   end
-  return level
+  return level, size
+end
+local counted_copy = tables.counted_copy
+
+---@param original table
+---@return table
+local function shallow_copy(original)
+  return (counted_copy(original))
 end
 tables.shallow_copy = shallow_copy
 

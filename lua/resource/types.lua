@@ -72,6 +72,7 @@ local types = {}
 
 ---@type resource.Type
 local UNREGISTERED = { options = assert(core.read_options({})) }
+types.UNREGISTERED = UNREGISTERED
 
 ---Ends the message for Lua source that does not read as data.
 types.SCRIPT_HINT = '; to have Lua run a file, register it with syntax = "script"'
@@ -96,34 +97,6 @@ function types.forget(manager)
   manager.types = types.new(manager.types.find_projects, manager.types.registry)
 end
 
----What `register` alone says of a file.
----@param registry resource.Registry
----@param name string
----@param in_project? boolean
----@return resource.Type
-function types.registered(registry, name, in_project)
-  local all, lower = registry.specs, name:lower()
-  local whole = all["/" .. lower] or all["**/" .. lower:match("[^/]*$")]
-  if whole then
-    return whole
-  end
-  for _, glob in ipairs(registry.globs) do
-    if glob.matches(lower) then
-      return all[glob.key]
-    end
-  end
-  local suffix = lower:match("%.([^/]*)$")
-  while suffix do
-    local stem, extension = suffix:match("^(.*)%.([^.]*)$")
-    local spec = all[suffix] or all[stem] and core.syntax_of(extension, in_project) and all[stem]
-    if spec then
-      return spec
-    end
-    suffix = suffix:match("%.(.*)$")
-  end
-  return UNREGISTERED
-end
-
 ---The syntax that is named for a file or that its extension stands for, if there is one.
 ---@param spec resource.Type|{ in_project: boolean? }
 ---@param name string
@@ -138,7 +111,8 @@ end
 function types.find(known, name)
   known.projects = known.projects or known.find_projects()
   return known.projects[1] and require("resource.project.typing")(known, name)
-    or types.registered(known.registry, name)
+    or next(known.registry.specs) and require("resource.registry").find(known.registry, name)
+    or UNREGISTERED
 end
 
 ---@param manager resource.Manager

@@ -2,12 +2,10 @@
 
 local core = require "resource.native"
 local defer = require "resource.defer"
-local stores = require "resource.stores"
 local types = require "resource.types"
 
-local errors = defer "resource.errors"
+local failures = defer "resource.failures"
 local hooks = defer "resource.hooks"
-local references = defer "resource.references"
 
 local versions = {}
 
@@ -16,7 +14,7 @@ local versions = {}
 ---@field spec resource.Type
 ---@field data? any A store, or what `load` returned.
 ---@field message? string Why there is no data.
----@field bytes number
+---@field bytes? number Unless the data is a store, which knows. Most have only four fields.
 ---@field serial integer Higher than that of any version that it read.
 ---@field origin? resource.Origin
 ---@field dependencies? resource.File[] The files that its hooks read.
@@ -59,6 +57,27 @@ function versions.cache(version, name)
   return version.caches[name]
 end
 
+---@param version resource.Version?
+---@return number
+function versions.bytes(version)
+  return version and version.data and (version.bytes or core.describe(version.data)) or 0
+end
+
+---Makes a store the data of a version that is not in place, or raises `message`.
+---@param file resource.File
+---@param version resource.Version
+---@param store resource.Store?
+---@param message string?
+---@return boolean is_built
+function versions.set_store(file, version, store, message)
+  core.release(version.data)
+  version.data = store or error(message, 0)
+  if (version.spec.null or file.manager.config.null) == "drop" then
+    core.drop_nulls(store)
+  end
+  return (select(2, core.describe(store)))
+end
+
 ---@param file resource.File
 ---@param version resource.Version
 ---@param fetch resource.Fetch
@@ -71,13 +90,7 @@ local function read(file, version, fetch)
     manager.composed = manager.composed or setmetatable({}, { __mode = "k" })
     manager.composed[file] = true
   end
-  if message and origin:is_found() and types.syntax_of(version.spec, file.name) == "lua" then
-    message = message .. types.SCRIPT_HINT
-  elseif message and references.doubtful[file] and not origin:is_found() then
-    local hint = "%s (%s has a $ref to it: %s)"
-    message = hint:format(message, references.doubtful[file], core.MARKERS_HINT)
-  end
-  return stores.set(file, version, store, message)
+  return versions.set_store(file, version, store, message and failures.of_read(file, version, message))
 end
 
 ---@param spec resource.Type
@@ -93,7 +106,7 @@ end
 ---@return resource.Version
 function versions.make(file, fetch, spec)
   spec = spec or types.of(file)
-  local manager, version = file.manager, { spec = spec, bytes = 0, serial = 0 }
+  local manager, version = file.manager, { spec = spec, serial = 0 }
   local reads = versions.has_hooks(spec)
     and { watch = spec.reads == false and "nothing" or "all", files = {} }
   -- Loaded first, as that may raise.
@@ -110,13 +123,7 @@ function versions.make(file, fetch, spec)
   end
   version.serial = versions.next_serial(manager)
   if not is_ok then
-    local message = errors.text_of(result)
-    if failed_hook then
-      message = ("%s: %s: %s"):format(file.name, failed_hook, message)
-    elseif not (spec.make or message:find(file.name, 1, true)) then
-      message = file.name .. ": " .. message
-    end
-    versions.fail(file, version, message)
+    versions.fail(file, version, failures.of_load(file, spec, result, failed_hook))
   end
   return version
 end
@@ -138,7 +145,7 @@ end
 ---@param version resource.Version
 ---@param message string
 function versions.fail(file, version, message)
-  version.message, version.bytes = message, 0
+  version.message = message
   versions.dispose(file, version)
 end
 

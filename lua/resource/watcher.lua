@@ -7,6 +7,7 @@ local origins = require "resource.origins"
 local pooling = require "resource.pooling"
 local reload = require "resource.reload"
 local types = require "resource.types"
+local versions = require "resource.versions"
 
 local watcher = {}
 
@@ -50,7 +51,7 @@ end
 ---@return boolean
 local function is_large(file)
   local manager = file.manager
-  return file.version.bytes > LARGE_DATA
+  return versions.bytes(file.version) > LARGE_DATA
     or manager.io:is_source_over(manager.host, file.name, LARGE_SOURCE)
 end
 

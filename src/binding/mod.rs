@@ -41,8 +41,7 @@ fn core(lua: &Lua) -> mlua::Result<Table> {
     #[cfg(feature = "edit")]
     edit::add_functions(lua, &core)?;
     if cfg!(not(feature = "small")) {
-        system::add_functions(lua, &core)?;
-        inspect::add_functions(lua, &core)?;
+        core.set("for_tools", lua.create_function(for_tools)?)?;
     }
     let functions = [data::FUNCTIONS, live::FUNCTIONS, proxy::FUNCTIONS, chunks::FUNCTIONS];
     raw::add_functions(lua, &core, &functions, proxy::MISS)?;
@@ -51,4 +50,15 @@ fn core(lua: &Lua) -> mlua::Result<Table> {
         live::registry::define(stack);
     })?;
     Ok(core)
+}
+
+/// `for_tools() -> table` of the functions that only the command, `pack` and `check` need.
+fn for_tools(lua: &Lua, (): ()) -> mlua::Result<Table> {
+    let tools = lua.create_table()?;
+    tools.set("pack", lua.create_function(pack::pack)?)?;
+    options::survey::add_functions(lua, &tools)?;
+    system::add_functions(lua, &tools)?;
+    inspect::add_functions(lua, &tools)?;
+    raw::raise_strings(lua, &tools)?;
+    Ok(tools)
 }

@@ -13,9 +13,6 @@ use super::options::ReadOptions;
 use crate::pack::{self, Action, Built, Destination, Driver, Item, Job};
 
 pub fn add_functions(lua: &Lua, core: &Table) -> mlua::Result<()> {
-    if cfg!(not(feature = "small")) {
-        core.set("pack", lua.create_function(pack)?)?;
-    }
     core.set(
         "digest",
         lua.create_function(|_, text: BString| Ok(hex(XxHash3_64::oneshot(&text))))?,
@@ -89,7 +86,7 @@ fn items_of(plan: &Table) -> mlua::Result<Vec<Item>> {
 }
 
 /// `pack(plan, driver) -> { packed, unchanged, removed }`, or `nil` and a list of messages.
-fn pack(
+pub fn pack(
     lua: &Lua,
     (plan, functions): (Table, Table),
 ) -> mlua::Result<(Option<Table>, Vec<String>)> {

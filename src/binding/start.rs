@@ -11,8 +11,10 @@ use mlua::{Lua, ffi};
 
 use crate::panics;
 
-/// The size and number of spare blocks, smallest first: about twice what `mlua` uses.
-const SPARES: [(usize, usize); 3] = [(128, 512), (2048, 16), (16384, 2)];
+/// The size and number of spare blocks, smallest first: over twice what `mlua` uses. On 5.1 each
+/// C function takes one.
+const SPARES: [(usize, usize); 3] =
+    [(128, if cfg!(lua = "5.1") { 384 } else { 128 }), (2048, 16), (16384, 2)];
 
 struct Reserve {
     host: ffi::lua_Alloc,

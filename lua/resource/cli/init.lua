@@ -2,7 +2,7 @@
 
 local require = require "resource.modules"
 
-local core = require "resource.native"
+local core = require "resource.tools.native"
 local errors = require "resource.errors"
 local mounts = require "resource.mounts"
 local output = require "resource.cli.output"

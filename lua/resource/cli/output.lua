@@ -1,6 +1,6 @@
 -- What the command prints. Nothing from a file or its name can steer the terminal.
 
-local core = require "resource.native"
+local core = require "resource.tools.native"
 
 local output = {}
 

@@ -1,6 +1,6 @@
 -- A progress bar on the terminal's last line.
 
-local core = require "resource.native"
+local core = require "resource.tools.native"
 
 local progress = {}
 

@@ -1,6 +1,6 @@
 -- Runs the files of `--require`.
 
-local core = require "resource.native"
+local core = require "resource.tools.native"
 local errors = require "resource.errors"
 local iteration = require "resource.iteration"
 local places = require "resource.tools.places"

@@ -6,12 +6,12 @@ local require = require "resource.modules"
 local arguments = require "resource.arguments"
 local assets = require "resource.love.assets"
 local errors = require "resource.errors"
-local events = require "resource.events"
 local files = require "resource.files"
 local filesystem = require "resource.love.filesystem"
 local fonts = require "resource.love.fonts"
 local holders = require "resource.love.holders"
 local images = require "resource.love.images"
+local listeners = require "resource.listeners"
 local resource = require "resource"
 local shaders = require "resource.love.shaders"
 local sounds = require "resource.love.sounds"
@@ -85,7 +85,7 @@ local function setup(manager, given)
   local options = arguments.options("setup", given, RULES)
   setmetatable(options, { __index = DEFAULTS })
   local own = assets.manager_of(manager)
-  events.set_failure_handler(own, FAILURES)
+  listeners.set_failure_handler(own, FAILURES)
   for _, kind in ipairs({ images, sounds, fonts, shaders }) do
     kind.register(manager, options)
   end

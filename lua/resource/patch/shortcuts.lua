@@ -47,11 +47,11 @@ shortcuts.on_shared = on_shared
 ---As a prefab's overrides go into the tree of its base, which is left as it is.
 ---@param tree table
 ---@param changes table From a file, where a list would replace the old one.
----@param on_copy fun(level: table)
+---@param on_copy fun(level: table, size: integer)
 ---@param is_root? boolean Whether `changes` is the table that has `$prefab`.
 ---@return table? patched
 local function on_base(tree, changes, on_copy, is_root)
-  local level = tables.shallow_copy(tree)
+  local level, size = tables.counted_copy(tree)
   for key, value in next, changes do
     local old = level[key]
     if IS_SPECIAL[key] or type(key) ~= "string" then
@@ -68,7 +68,7 @@ local function on_base(tree, changes, on_copy, is_root)
       end
     end
   end
-  on_copy(level)
+  on_copy(level, size)
   if entities[tree] then
     entities[level] = entities[tree]
   end

@@ -6,11 +6,11 @@ local core = require "resource.native"
 local entities = require "resource.entities"
 local errors = require "resource.errors"
 local iteration = require "resource.iteration"
+local pins = require "resource.pins"
 local proxies = require "resource.proxies"
 local recording = require "resource.recording"
 local storing = require "resource.patch.storing"
 local tables = require "resource.tables"
-local usage = require "resource.usage"
 
 local components = {}
 
@@ -163,8 +163,8 @@ local function tear_down(entity)
     message = message or own
   end
   for _, file in ipairs(life.pinned) do
-    if file.usage.pins then
-      usage.pin(-1, file, file.root)
+    if file.pins then
+      pins.add(-1, file, file.root)
     end
   end
   return message
@@ -262,7 +262,7 @@ local function build(manager, entity, made)
   recording.finish(manager, reads)
   for file in next, reads.files do
     if file.data and file.version.has_handles then
-      usage.pin(1, file, file.root)
+      pins.add(1, file, file.root)
       life.pinned = life.pinned == NONE and {} or life.pinned
       life.pinned[#life.pinned + 1] = file
     end

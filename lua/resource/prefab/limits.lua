@@ -23,16 +23,24 @@ function limits.check_values(place, count)
   end
 end
 
+---@alias resource.Meter fun(level: table, size: integer?) `size` is its number of entries.
+
 ---An `on_copy` for jobs, which stops them long before what they make could be measured.
 ---@param place string
----@return fun(level: table)
+---@return resource.Meter
 function limits.meter(place)
   local count = 0
-  return function(level)
-    for _ in next, level do
-      count = count + 1
+  return function(level, size)
+    if size then
+      count = count + size
+    else
+      for _ in next, level do
+        count = count + 1
+      end
     end
-    limits.check_values(place, count)
+    if count > MAX_VALUES then
+      limits.check_values(place, count)
+    end
   end
 end
 

@@ -7,6 +7,7 @@ local core = require "resource.native"
 local definitions = require "resource.prefab.definitions"
 local entities = require "resource.entities"
 local files = require "resource.files"
+local holders = require "resource.prefab.holders"
 local jobs = require "resource.patch.jobs"
 local limits = require "resource.prefab.limits"
 local live_edits = require "resource.patch.live_edits"
@@ -41,31 +42,8 @@ local is_plain, IS_SCALAR = proxies.is_plain, jobs.IS_SCALAR
 ---@field version resource.Version The plan is good while the file has this.
 
 ---@class resource.Layout
----@field has_entity? table<table, boolean> What is known of each table. Absent for `spawn`.
----@field meter fun(level: table)
-
----@param known table<table, boolean>
----@param tree table
----@return boolean
-local function has_entity(known, tree)
-  local is_found = known[tree]
-  if is_found == nil then
-    is_found = entities[tree] ~= nil
-    local has_subtree = false
-    for _, value in next, tree do
-      if is_found then
-        break
-      elseif is_plain(value) then
-        has_subtree, is_found = true, has_entity(known, value)
-      end
-    end
-    -- Without one it is as quick to look again.
-    if has_subtree then
-      known[tree] = is_found
-    end
-  end
-  return is_found
-end
+---@field is_owned boolean Whether it is for `spawn`.
+---@field meter resource.Meter
 
 ---@param layout resource.Layout
 ---@param tree table
@@ -73,13 +51,23 @@ end
 ---@param resolved resource.Proxy Where the view has `tree`; a child's subtrees come from there.
 ---@return resource.Level
 local function lay_out(layout, tree, shared, resolved)
-  local template, origin, known = core.copy_level(tree), entities[tree], layout.has_entity
+  local is_owned, origin = layout.is_owned, entities[tree]
+  local has_inner, template, size, has_objects = is_owned or holders[tree], nil, nil, nil
+  if has_inner then
+    template, size = core.copy_level(tree)
+  else
+    template, size, has_objects = core.share_level(shared, tree)
+  end
   local level = { template = template, origin = origin, count = origin and 1 or 0, uses = 0 }
+  layout.meter(template, size)
+  if not (has_inner or has_objects) then
+    return level
+  end
   for key, value in next, tree do
     local is_subtree = is_plain(value) and IS_SCALAR[type(key)]
-    if is_subtree and (not known or has_entity(known, value)) then
-      local below = known and core.child(resolved, key) or resolved
-      local own = (entities[value] or not known) and below or core.child(shared, key)
+    if is_subtree and (is_owned or entities[value] or holders[value]) then
+      local below = is_owned and resolved or core.child(resolved, key)
+      local own = (is_owned or entities[value]) and below or core.child(shared, key)
       local inner = lay_out(layout, value, own, below)
       level.inner = level.inner or {}
       level.inner[key], level.count, template[key] = inner, level.count + inner.count, false
@@ -88,12 +76,11 @@ local function lay_out(layout, tree, shared, resolved)
     elseif not IS_SCALAR[type(value)] then
       if not copying.fault_of(value) then
         tables.put(template, key, value)
-      elseif not known then
+      elseif is_owned then
         copying.expect_copied(value)
       end
     end
   end
-  layout.meter(template)
   return level
 end
 
@@ -111,7 +98,7 @@ local function make(manager, x, is_owned)
   else
     entities[tree] = proxies.path(proxy)
   end
-  local layout = { has_entity = not is_owned and {} or nil, meter = limits.meter(tostring(proxy)) }
+  local layout = { is_owned = is_owned, meter = limits.meter(tostring(proxy)) }
   local plan = lay_out(layout, tree, shared, file.root) --[[@as resource.Plan]]
   plan.proxy, plan.is_owned, plan.file, plan.version = proxy, is_owned, file, file.version
   versions.cache(plan.version, "plans")[plan] = true

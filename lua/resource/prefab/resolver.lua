@@ -10,6 +10,7 @@ local entities = require "resource.entities"
 local errors = require "resource.errors"
 local expand = require "resource.expand"
 local files = require "resource.files"
+local holders = require "resource.prefab.holders"
 local jobs = require "resource.patch.jobs"
 local limits = require "resource.prefab.limits"
 local locating = require "resource.locating"
@@ -64,6 +65,9 @@ local function measure(sizes, tree)
       height = inner.height > height and inner.height or height
       children, below = children + inner.entities, below + inner.values
     end
+  end
+  if children > 0 then
+    holders[tree] = true
   end
   local count = children + (entities[tree] and 1 or 0)
   size = { height = height + 1, entities = count, values = count > 0 and below + own or 0 }
@@ -158,7 +162,9 @@ local function child_maker(self, resolved, depth)
       end
       children[definition], made_from[definition] = child, tree
     end
-    sizes[child] = sizes[tree]
+    if not holders[tree] then
+      sizes[child] = sizes[tree]
+    end
     return child
   end
 end

@@ -45,7 +45,7 @@ return function(known, name)
     end
     rules = project:add_rules(name, rules)
   end
-  local spec = types.registered(known.registry, name, rules ~= nil)
+  local spec = registry.find(known.registry, name, rules ~= nil)
   local syntax = rules and (spec.syntax or types.syntax_of({ in_project = true }, name))
   if not rules or not rules[1] and IS_OPAQUE[syntax or "raw"] then
     return spec

@@ -3,7 +3,7 @@
 local access = require "resource.access"
 local arguments = require "resource.arguments"
 local calls = require "resource.calls"
-local core = require "resource.native"
+local core = require "resource.tools.native"
 local data = require "resource.tools.data"
 local definitions = require "resource.prefab.definitions"
 local errors = require "resource.errors"
@@ -16,6 +16,7 @@ local names = require "resource.tools.names"
 local places = require "resource.tools.places"
 local pooling = require "resource.pooling"
 local proxies = require "resource.proxies"
+local registry = require "resource.registry"
 local resolver = require "resource.prefab.resolver"
 local scene = require "resource.scene"
 local selection = require "resource.tools.selection"
@@ -67,7 +68,7 @@ local CODE_HINT = "; if it is code, name it in the option exclude"
 ---@param name string
 ---@return resource.Type
 local function registered(self, name)
-  return types.registered(self.game.types.registry, name, types.of_name(self.bare, name).in_project)
+  return registry.find(self.game.types.registry, name, types.of_name(self.bare, name).in_project)
 end
 
 ---@param list string[]

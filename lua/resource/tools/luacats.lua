@@ -1,11 +1,12 @@
 -- `types`: LuaCATS annotations for a game's data.
 
-local core = require "resource.native"
+local core = require "resource.tools.native"
 local data = require "resource.tools.data"
 local edits = require "resource.project.edits"
 local files = require "resource.files"
 local iteration = require "resource.iteration"
 local managers = require "resource.manager"
+local registry = require "resource.registry"
 local selection = require "resource.tools.selection"
 local shapes = require "resource.tools.shapes"
 local survey = require "resource.tools.survey"
@@ -246,7 +247,7 @@ return function(manager, scope)
   local typed, failures = {}, {}
   for _, name in ipairs(scope.names) do
     -- What keys a loader's result has, only that loader knows.
-    local has_loader = types.registered(manager.types.registry, name).load
+    local has_loader = registry.find(manager.types.registry, name).load
     if not (has_loader or edits.is_project_name(name)) then
       local is_read, shape = data.attempt(shape_of_file, bare, surveyor, name)
       if is_read and shape then

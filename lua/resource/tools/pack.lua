@@ -3,7 +3,7 @@
 local Builds = require "resource.tools.builds"
 local arguments = require "resource.arguments"
 local calls = require "resource.calls"
-local core = require "resource.native"
+local core = require "resource.tools.native"
 local data = require "resource.tools.data"
 local errors = require "resource.errors"
 local mounts = require "resource.mounts"

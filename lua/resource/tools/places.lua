@@ -1,6 +1,6 @@
 -- From a path of the operating system to a mount, or to mounts and a name in them.
 
-local core = require "resource.native"
+local core = require "resource.tools.native"
 local errors = require "resource.errors"
 local mounts = require "resource.mounts"
 local tops = require "resource.tops"

@@ -1,6 +1,6 @@
 -- Digests of what shapes an output, apart from the files in the source.
 
-local core = require "resource.native"
+local core = require "resource.tools.native"
 local errors = require "resource.errors"
 local expand = require "resource.expand"
 local iteration = require "resource.iteration"

@@ -9,7 +9,7 @@
 -- with its cell. The `$ref`s of other syntaxes, and damage inside a binary file, are not looked at.
 
 local access = require "resource.access"
-local core = require "resource.native"
+local core = require "resource.tools.native"
 local data = require "resource.tools.data"
 local files = require "resource.files"
 local types = require "resource.types"

@@ -1,7 +1,7 @@
 -- `uses`: what refers to a file, or to a part of one.
 
 local access = require "resource.access"
-local core = require "resource.native"
+local core = require "resource.tools.native"
 local data = require "resource.tools.data"
 local definitions = require "resource.prefab.definitions"
 local errors = require "resource.errors"

@@ -1,13 +1,12 @@
 //! Makes one Lua table from one stored table, for copies and for the caches of proxies.
 
-use std::cell::Cell;
 use std::ffi::c_int;
 
 use mlua::ffi::{LUA_TFUNCTION, LUA_TTABLE};
 
 use super::store::{Fault, Reading};
 use crate::binding::raw::{Shared, Slot};
-use crate::format::{COMMON_SHAPES, Item, Items, Outline};
+use crate::format::{Item, Items, Outline};
 
 /// Tables of up to this many entries are filled at once, and their shapes have key lists.
 pub const NARROW: usize = 48;
@@ -32,15 +31,6 @@ impl Part {
     #[inline]
     pub fn of(self, shape: u32) -> usize {
         shape as usize * 3 + self as usize
-    }
-}
-
-/// Counts the tables of each common shape that were made without a constructor.
-pub struct ShapeUses([Cell<u8>; COMMON_SHAPES]);
-
-impl Default for ShapeUses {
-    fn default() -> Self {
-        Self([const { Cell::new(0) }; COMMON_SHAPES])
     }
 }
 
@@ -198,7 +188,7 @@ fn push_constructor(reading: &Reading<'_>, id: u32, table: Outline) -> bool {
     const NEVER: u8 = u8::MAX;
     let stack = reading.stack;
     let is_record = table.len == 0 && (LEAST_CONSTRUCTED..=NARROW).contains(&table.keyed);
-    let Some(uses) = reading.notes.uses.0.get(id as usize).filter(|_| is_record) else {
+    let Some(uses) = reading.notes.uses.get(id as usize).filter(|_| is_record) else {
         return false;
     };
     if uses.get() != USES_BEFORE_CONSTRUCTOR {

@@ -134,7 +134,7 @@ impl<T: Tracker> Copier<'_, '_, T> {
             return Err(Error::TooDeep.into());
         }
         let top = reading.make_room()?;
-        let (table, mut items) = reading.reader.outline(at, &reading.notes.sizes)?;
+        let (table, mut items) = reading.reader.outline(at, reading.notes.sizes)?;
         self.spend(TABLE_WEIGHT + (table.len + table.keyed) as u64)?;
         self.depth += 1;
         let result = build::push_table(reading, top, table, &mut items, self);

@@ -152,7 +152,7 @@ pub fn tidy_later(stack: Stack, slot: Slot) {
     Shared::Untidy.insert(stack, slot);
     let state = State::of(stack);
     if !state.awaits_collection.get() {
-        stack.push_userdata(0);
+        stack.push_userdata(0, false);
         stack.push_table(0, 1);
         Shared::AfterCollection.push(stack);
         stack.set_field(-2, c"__gc");

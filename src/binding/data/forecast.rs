@@ -7,13 +7,12 @@ use crate::format::Outline;
 /// The credit for one read starts at none and doubles up to this, which bounds the waste.
 const MOST_EARNED: u8 = 64;
 
-const FORMS: usize = 64;
+/// Lists count by their length, up to one less than this.
+const LIST_FORMS: usize = 8;
+const MAX_FORMS: usize = 64;
 
-#[derive(Default)]
-struct Form {
-    earned: Cell<u8>,
-    credit: Cell<u8>,
-}
+/// What a read earns, and the credit that is left.
+type Form = [Cell<u8>; 2];
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Outlook {
@@ -23,18 +22,23 @@ pub enum Outlook {
     Unlikely,
 }
 
-pub struct Forecast([Form; FORMS]);
+pub struct Forecast<'s>(&'s [Form]);
 
-impl Default for Forecast {
-    fn default() -> Self {
-        Self(std::array::from_fn(|_| Form::default()))
+impl<'s> Forecast<'s> {
+    /// How many counters a file with this many shapes needs.
+    pub const fn size(shapes: usize) -> usize {
+        let forms = shapes + LIST_FORMS;
+        size_of::<Form>() * if forms < MAX_FORMS { forms } else { MAX_FORMS }
     }
-}
 
-impl Forecast {
+    #[inline]
+    pub fn new(counters: &'s [Cell<u8>]) -> Self {
+        Self(counters.as_chunks().0)
+    }
+
     #[inline]
     pub fn note_read(&self, table: Outline) {
-        let Form { earned, credit } = self.form(table);
+        let [earned, credit] = self.form(table);
         credit.update(|credit| credit.saturating_add(earned.get()));
         earned.update(|earned| (earned * 2).clamp(4, MOST_EARNED));
     }
@@ -42,7 +46,7 @@ impl Forecast {
     /// Whether `table` is worth warming before it is read.
     #[inline]
     pub fn take(&self, table: Outline) -> Outlook {
-        let credit = &self.form(table).credit;
+        let [_, credit] = self.form(table);
         match credit.replace(credit.get().saturating_sub(1)) {
             0 => Outlook::Unlikely,
             1 => Outlook::Undecided,
@@ -53,6 +57,7 @@ impl Forecast {
     /// A form is a shape, or a list's length. Rare ones share a count.
     #[inline]
     fn form(&self, table: Outline) -> &Form {
-        &self.0[table.shape.map_or(table.len.min(7), |id| id as usize + 8) % FORMS]
+        let form = table.shape.map_or(table.len.min(LIST_FORMS - 1), |id| id as usize + LIST_FORMS);
+        &self.0[(form % MAX_FORMS).min(self.0.len() - 1)]
     }
 }

@@ -5,6 +5,7 @@ pub mod build;
 pub mod copy;
 pub mod file;
 pub mod forecast;
+pub mod notes;
 mod query;
 pub mod rereads;
 pub mod source;

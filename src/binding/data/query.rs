@@ -101,7 +101,7 @@ pub fn release(stack: Stack) -> c_int {
     // never written to, and unlike a step of the collector it does not restart a stopped one.
     if lent >= LARGE_LOAN {
         stack.catch(0, &mut |stack| {
-            stack.push_userdata(lent / 4);
+            stack.push_userdata(lent / 4, false);
             0
         });
     }

@@ -38,30 +38,6 @@ impl Rereads {
     }
 }
 
-/// Holding a million rows, and then letting them go, would stop a game for many frames.
-const LONG_PASS: usize = 1 << 14;
-
-/// Reading one table's rows in order.
-#[derive(Default)]
-pub struct Pass {
-    start: Cell<usize>,
-    /// Whether a long one is under way, and whether one has ended. A second may be a loop.
-    is_long: Cell<bool>,
-    has_ended: Cell<bool>,
-}
-
-impl Pass {
-    /// Whether the row at `position` belongs to the table's first long pass.
-    pub fn is_long(&self, position: usize, goes_on: bool) -> bool {
-        if !goes_on {
-            self.start.set(position);
-            self.has_ended.update(|has_ended| has_ended || self.is_long.get());
-        }
-        self.is_long.set(!self.has_ended.get() && position > self.start.get() + LONG_PASS);
-        self.is_long.get()
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::Rereads;

@@ -104,7 +104,7 @@ impl<'s> Source<'s> {
         let (stack, top) = (self.stack(), self.make_room()?);
         if let Self::Stored(reading) = self {
             let at = stack.size(at);
-            let (table, mut items) = reading.reader.outline(at, &reading.notes.sizes)?;
+            let (table, mut items) = reading.reader.outline(at, reading.notes.sizes)?;
             return build::push_table(reading, top, table, &mut items, &mut Level(reading))
                 .inspect_err(|_| super::copy::trace(reading, trail, 1, at, items.last_position()));
         }

@@ -6,11 +6,11 @@ use std::rc::Rc;
 
 use mlua::ffi::LUA_TFUNCTION;
 
-use super::build::{NARROW, ShapeUses};
-use super::forecast::Forecast;
+use super::build::NARROW;
+use super::notes::Notes;
 use crate::binding::raw::{Blob, Kind, Owner, Shared, Slot, Stack, holds_key, holds_value};
 use crate::document::Document;
-use crate::format::{Error, Item, Key, Reader, RecordSizes};
+use crate::format::{Error, Item, Key, Reader};
 
 /// The arguments of a constructor, and the calls that make one of them.
 const SLOTS_PER_LEVEL: Slot = NARROW as Slot + 24;
@@ -25,23 +25,9 @@ pub struct Store {
     pub drops_nulls: Cell<bool>,
 }
 
-/// What reads have learnt of a store's shapes, to make later ones faster.
-#[derive(Default)]
-pub struct Notes {
-    pub sizes: RecordSizes,
-    pub uses: ShapeUses,
-    pub forecast: Forecast,
-}
-
-/// Where [`Reading::shapes`] has them.
-const NOTES: usize = 0;
-
-impl Kind for Notes {
-    const MARK: u64 = 0x7265_735F_9B1D_E209;
-}
-
 impl Kind for Store {
     const MARK: u64 = 0x7265_735F_9B1D_E203;
+    const HAS_ATTACHED: bool = true;
 }
 
 impl Owner for Store {
@@ -52,14 +38,8 @@ impl Store {
     /// Pushes an empty store.
     pub fn push<'s>(stack: Stack) -> &'s Self {
         let store = stack.push_owner();
-        Self::forget_shapes(stack);
+        Notes::forget(stack);
         store
-    }
-
-    /// Attaches a new table for [`Reading::shapes`] to the store at the top.
-    pub fn forget_shapes(stack: Stack) {
-        stack.push_table(0, 0);
-        stack.attach(-2);
     }
 
     pub fn expect<'s>(stack: Stack, slot: Slot) -> &'s Self {
@@ -161,7 +141,7 @@ pub struct Reading<'s> {
     pub reader: Reader<'s>,
     pub document: &'s Rc<Document>,
     pub store: &'s Store,
-    pub notes: &'s Notes,
+    pub notes: Notes<'s>,
     /// A table with the Lua values that have been made for each shape.
     pub shapes: Slot,
     /// What references are relative to: a file's record, or a function that resolves them.
@@ -175,18 +155,8 @@ impl<'s> Reading<'s> {
     #[inline]
     pub fn new(stack: Stack, opened: Opened<'s>, slot: Slot, origin: Slot) -> Self {
         let Opened { reader, document, store } = opened;
-        stack.push_attached(slot);
-        stack.expect_table(-1);
+        let notes = Notes::push(stack, slot, &reader);
         let shapes = stack.top();
-        if !stack.raw_find_at(shapes, NOTES) {
-            stack.push_marked(Notes::default, &[]);
-            // A finalizer may have made them meanwhile.
-            if !stack.raw_find_at(shapes, NOTES) {
-                stack.raw_put_at(shapes, NOTES, -1);
-            }
-        }
-        let notes = stack.expect_marked(-1);
-        stack.set_top(shapes);
         Self { stack, reader, document, store, notes, shapes, origin, room: Cell::new(0) }
     }
 

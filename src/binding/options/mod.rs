@@ -2,7 +2,7 @@
 
 mod given;
 mod sheets;
-mod survey;
+pub mod survey;
 
 use std::collections::BTreeMap;
 
@@ -32,11 +32,7 @@ pub fn add_functions(lua: &Lua, core: &Table) -> mlua::Result<()> {
         Ok(options) => options.into_lua_multi(lua),
         Err(Mistake { cause, trail }) => (mlua::Nil, cause, trail).into_lua_multi(lua),
     };
-    core.set("read_options", lua.create_function(read_options)?)?;
-    if cfg!(not(feature = "small")) {
-        survey::add_functions(lua, core)?;
-    }
-    Ok(())
+    core.set("read_options", lua.create_function(read_options)?)
 }
 
 /// `read_options(spec) -> options`, or `nil`, the cause, and the keys down to the mistake.

@@ -3,7 +3,7 @@
 //! A cold read costs several times what its table does. So children that are likely to be read,
 //! as the store's forecast has it, are made warm at once.
 
-use super::node::{self, AT, Flags};
+use super::node::{self, AT, Flags, Room, push_cold};
 use super::object::{PROXY, push_proxy};
 use super::sampling;
 use crate::binding::data::build::{self, Entry, NARROW, Part, Values};
@@ -66,7 +66,7 @@ impl<'r, 's> Parent<'r, 's> {
         if self.early == 0 || self.levels == 0 || reading.make_room().is_err() {
             return false;
         }
-        let Ok((table, items)) = reading.reader.outline(at, &reading.notes.sizes) else {
+        let Ok((table, items)) = reading.reader.outline(at, reading.notes.sizes) else {
             return false;
         };
         let outlook = is_narrow(table, &items).then(|| reading.notes.forecast.take(table));
@@ -74,7 +74,7 @@ impl<'r, 's> Parent<'r, 's> {
             self.should_pause |= outlook == Some(Outlook::Undecided);
             return false;
         }
-        let node = node::push_node(stack, self.node, table.len > 0);
+        let node = node::push_node(stack, self.node, Room::Metamethods { has_len: table.len > 0 });
         let mut child = Self { node, kids: None, levels: self.levels - 1, ..*self };
         let is_filled = child.push_metamethods(table, items).is_ok();
         self.early = child.early.saturating_sub(1);
@@ -136,13 +136,6 @@ impl<'s> Values<'s> for Parent<'_, 's> {
 pub fn is_narrow(table: Outline, items: &Items<'_, '_>) -> bool {
     let count = table.len + table.keyed;
     count <= NARROW || count <= NARROW_NUMBERS && table.shape.is_none() && items.are_numeric()
-}
-
-#[inline]
-pub fn push_cold(file: File<'_>, node: Slot, key: Slot) {
-    push_proxy(file.stack, node, key);
-    file.stack.push_copy(file.slot);
-    file.stack.set_metatable(-2);
 }
 
 /// Pushes `__len`, or nil where the proxy's own length will do.

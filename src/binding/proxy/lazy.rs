@@ -8,9 +8,9 @@ use super::fill::{self, Parent};
 use super::locate::push_keys;
 use super::node::{self, AT, Flags, PREVIOUS};
 use super::object::Link;
+use super::pass::Pass;
 use crate::binding::data::file::frame::{ARGUMENT, FILE, PROXY, SECOND_ARGUMENT, TRAIL};
 use crate::binding::data::file::{File, tidy_later};
-use crate::binding::data::rereads::Pass;
 use crate::binding::data::source::{Source, is_loaded_subtree};
 use crate::binding::data::store::{Fault, Reading};
 use crate::binding::live::make::{Maker, Position};
@@ -37,6 +37,7 @@ const MAX_WHOLE: usize = 4096;
 struct Progress {
     is_rows: bool,
     is_untidy: Cell<bool>,
+    is_weak: Cell<bool>,
     /// The position after the last that was filled, from 0.
     expected: Cell<usize>,
     ahead: Cell<usize>,
@@ -238,7 +239,7 @@ impl Children<'_, '_> {
                     stack.push_copy(key);
                     parent.push_new_child(stack.size(at));
                 } else {
-                    fill::push_cold(*file, *node, key);
+                    node::push_cold(*file, *node, key);
                 }
                 // A finalizer may have made one meanwhile.
                 if !stack.raw_find(*kids, key) {
@@ -300,12 +301,12 @@ fn read_stored<'s>(
     progress.ahead.set(ahead);
     let past = range.fill(children, position, ahead)?;
     let expected = progress.expected.replace(past);
+    range.let_go(progress.pass.advance(position, position.abs_diff(expected) <= MAX_AHEAD));
     if let Children::Rows { maker, .. } = children {
         let rereads = &maker.registry.file.state.rereads;
         rereads.note(at, position..past);
-        let is_long = progress.pass.is_long(position, position.abs_diff(expected) <= MAX_AHEAD);
         let is_wanted_again = rereads.has_any() || State::of(*stack).holds_rows.get();
-        set_weak(*stack, CACHE, is_long || !is_wanted_again);
+        progress.set_weak(*stack, CACHE, !is_wanted_again);
     }
     Ok(())
 }
@@ -365,6 +366,23 @@ impl Range<'_, '_> {
         Ok(end)
     }
 
+    /// Takes entries out of the cache. One whose key cannot be read was never in it.
+    fn let_go(&self, positions: std::ops::Range<usize>) {
+        let Reading { stack, reader, .. } = self.reading;
+        let key = stack.top() + 1;
+        for position in positions {
+            if let Ok(own) = reader.key_at(&self.table, position)
+                && self.reading.push_key(own).is_ok()
+                && stack.raw_find(CACHE, key)
+            {
+                stack.pop(1);
+                stack.push_nil();
+                stack.raw_set(CACHE);
+            }
+            stack.set_top(key - 1);
+        }
+    }
+
     /// Returns whether every entry could be read.
     fn fill_whole(&self, children: &mut Children<'_, '_>) -> bool {
         let stack = self.reading.stack;
@@ -382,19 +400,33 @@ impl Range<'_, '_> {
     }
 }
 
-/// Says whether the collector may take rows out of a cache. Only `true` can run a finalizer.
-pub fn set_weak(stack: Stack, cache: Slot, is_weak: bool) {
-    let top = stack.top();
-    if !stack.push_metatable(cache) {
-        return;
-    } else if is_weak {
-        Shared::ModeKey.push(stack);
-        stack.push_string(b"v");
-        stack.raw_set(top + 1);
-    } else {
-        node::clear(stack, top + 1, Shared::ModeKey);
+impl Progress {
+    /// Says whether the collector may take tables out of the cache. Only `true` can run a finalizer.
+    #[inline]
+    fn set_weak(&self, stack: Stack, cache: Slot, is_weak: bool) {
+        if self.is_weak.get() == is_weak || !stack.push_metatable(cache) {
+            return;
+        } else if is_weak {
+            Shared::ModeKey.push(stack);
+            stack.push_string(b"v");
+            stack.raw_set(-3);
+        } else {
+            node::clear(stack, stack.top(), Shared::ModeKey);
+        }
+        stack.pop(1);
+        self.is_weak.set(is_weak);
     }
-    stack.set_top(top);
+}
+
+/// If the node is that of `rows`, holds the rows that have been read. It leaves values on the stack.
+pub fn hold_rows(stack: Stack, node: Slot) {
+    let cache = stack.top() + 1;
+    if node::find_cache(stack, node)
+        && let Some((_, progress)) = find_node(stack, cache)
+        && progress.is_rows
+    {
+        progress.set_weak(stack, cache, false);
+    }
 }
 
 /// If the node is that of `rows`, stops holding the rows that have been read.

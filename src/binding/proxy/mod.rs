@@ -7,6 +7,7 @@ mod locate;
 mod loops;
 mod node;
 mod object;
+mod pass;
 mod reading;
 mod sampling;
 mod switching;
@@ -14,10 +15,13 @@ mod tidy;
 
 use std::ffi::c_int;
 
-use mlua::ffi::lua_CFunction;
-use object::{Link, PROXY, push_rows_key};
+use mlua::ffi::{LUA_TSTRING, lua_CFunction};
+use node::Room;
+use object::{Link, PROXY};
 
+use super::data::build::NARROW;
 use super::data::file::{self, File, FileState, frame};
+use super::data::source::is_loaded_subtree;
 use super::live::registry::Registry;
 use super::raw::{Functions, Shared, Stack, c_function};
 
@@ -40,6 +44,7 @@ pub const FUNCTIONS: Functions<'_> = &[
     (c"keys_of", c_function!(keys_of)),
     (c"parent_of", c_function!(parent_of)),
     (c"child", c_function!(child)),
+    (c"share_level", c_function!(share_level)),
     (c"rows", c_function!(rows)),
     (c"subject", c_function!(subject)),
     // Data
@@ -77,7 +82,7 @@ fn enter<'s>(stack: Stack) -> File<'s> {
 /// `new_file(record) -> its root proxy`
 fn new_file(stack: Stack) -> c_int {
     stack.set_top(1);
-    node::push_metatable(stack, file::FIELDS, true);
+    node::push_metatable(stack, file::FIELDS, Room::Metamethods { has_len: true });
     stack.push_marked(FileState::default, &[]);
     stack.raw_set_at(2, file::STATE);
     stack.raw_put_at(2, file::RECORD, 1);
@@ -85,9 +90,9 @@ fn new_file(stack: Stack) -> c_int {
         shared.push(stack);
     }
     node::set_metamethods(stack, 2, true);
-    let root = node::push_root(stack, 2);
+    let root = node::push_node(stack, 2, Room::None);
     stack.push_bool(true);
-    fill::push_cold(File::at(stack, 2), root, root + 1);
+    node::push_cold(File::at(stack, 2), root, root + 1);
     stack.raw_put_at(root, PROXY, -1);
     1
 }
@@ -186,12 +191,44 @@ fn child(stack: Stack) -> c_int {
     1
 }
 
+/// `share_level(proxy, table) -> copy, number of entries, whether any is a proxy or a handle`. The
+/// copy has the children of `proxy` in place of the subtrees. It reads nothing.
+fn share_level(stack: Stack) -> c_int {
+    let file = enter(stack);
+    stack.expect_table(frame::ARGUMENT);
+    Link::of_subject(stack, frame::PROXY);
+    stack.pop(2);
+    let node = node::own_link(stack, frame::PROXY, Room::None).node;
+    let count = stack.push_table_like(frame::ARGUMENT);
+    let [copy, key, value] = [0, 1, 2].map(|offset| stack.top() + offset);
+    let (mut added, mut has_objects) = (0, false);
+    stack.push_nil();
+    while stack.next(frame::ARGUMENT) {
+        if is_loaded_subtree(stack, key, value) {
+            if added == 0 {
+                node::expect_kids(stack, node, frame::ARGUMENT, count);
+            }
+            added += usize::from(node::push_child_of_node(file, node, key));
+        } else {
+            has_objects |= stack.kind(value) > LUA_TSTRING;
+        }
+        stack.raw_put(copy, key, stack.top());
+        stack.set_top(key);
+    }
+    // A few are not worth a field for their number.
+    if added > NARROW {
+        node::count_kids(stack, node, added);
+    }
+    stack.push_size(count);
+    stack.push_bool(has_objects);
+    3
+}
+
 /// `rows(proxy) -> proxy` of the same path, whose subtrees are live tables.
 fn rows(stack: Stack) -> c_int {
     let file = enter(stack);
     Link::of_subject(stack, frame::PROXY);
-    push_rows_key(stack);
-    node::push_child(file, frame::PROXY, stack.top());
+    node::push_rows(file, frame::PROXY);
     1
 }
 

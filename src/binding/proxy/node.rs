@@ -5,7 +5,7 @@
 
 use mlua::ffi::LUA_TTABLE;
 
-use super::object::{Link, PARENT, PROXY, push_proxy};
+use super::object::{Link, PARENT, PROXY, push_proxy, push_rows_key};
 use crate::binding::data::file::{File, push_weak_field, tidy_later};
 use crate::binding::raw::{HAS_INTEGERS, PROXY_KIND, Shared, Slot, Stack, State};
 
@@ -19,6 +19,8 @@ const KIDS: usize = 9;
 const KID_COUNT: usize = 10;
 /// The cache of the last sample period, if the node turns over.
 pub const PREVIOUS: usize = 11;
+/// The proxy that `rows` gives for this path.
+const ROWS: usize = 12;
 
 /// A table never shrinks by itself, so [`KIDS`] is rebuilt as it empties once it is this large.
 const CROWD: usize = 256;
@@ -77,34 +79,39 @@ impl Flags {
     }
 }
 
-/// Pushes a table with room for `listed` fields, and for the metamethods of a proxy.
+/// What a new node has room for, beside its links.
+#[derive(Clone, Copy)]
+pub enum Room {
+    /// It is made for its children, and may never be filled.
+    None,
+    Metamethods {
+        has_len: bool,
+    },
+}
+
+/// Pushes a table with `listed` fields, which may become the metatable of a proxy.
 #[inline]
-pub fn push_metatable(stack: Stack, listed: usize, has_len: bool) {
-    if !HAS_INTEGERS && State::of(stack).has_listed_pairs.get() {
-        stack.push_table(listed.max(LISTED_PAIRS), 4);
-    } else {
-        stack.push_table(listed, if has_len || !HAS_INTEGERS { 6 } else { 4 });
+pub fn push_metatable(stack: Stack, listed: usize, room: Room) {
+    match room {
+        Room::None => stack.push_table(PROXY, 1),
+        _ if !HAS_INTEGERS && State::of(stack).has_listed_pairs.get() => {
+            stack.push_table(listed.max(LISTED_PAIRS), 4);
+        }
+        Room::Metamethods { has_len } => {
+            stack.push_table(listed, if has_len || !HAS_INTEGERS { 6 } else { 4 });
+        }
     }
     Shared::Extras.push(stack);
     stack.set_metatable(-2);
 }
 
-/// Pushes a node below `parent`, as yet without its proxy.
+/// Pushes a node below `parent`, or below a file, as yet without its proxy.
 #[inline]
-pub fn push_node(stack: Stack, parent: Slot, has_len: bool) -> Slot {
-    push_metatable(stack, FLAGS, has_len);
+pub fn push_node(stack: Stack, parent: Slot, room: Room) -> Slot {
+    push_metatable(stack, FLAGS, room);
     let node = stack.top();
     stack.raw_put_at(node, PARENT, parent);
     node
-}
-
-/// Pushes the node below a file. It has no room for metamethods, as `get` and `rows` never fill it.
-pub fn push_root(stack: Stack, file: Slot) -> Slot {
-    stack.push_table(PROXY, 0);
-    Shared::Extras.push(stack);
-    stack.set_metatable(-2);
-    stack.raw_put_at(stack.top(), PARENT, file);
-    stack.top()
 }
 
 /// Pops the values of `__index`, `__len` and `__pairs` into `metatable`, with the other
@@ -177,12 +184,12 @@ pub fn push_file<'s>(stack: Stack, node: Slot) -> File<'s> {
 
 /// As [`Link::of`], after giving the proxy a node of its own.
 #[inline]
-pub fn own_link(stack: Stack, proxy: Slot, has_len: bool) -> Link {
+pub fn own_link(stack: Stack, proxy: Slot, room: Room) -> Link {
     let link = Link::of(stack, proxy);
     if link.is_own {
         return link;
     }
-    push_node(stack, link.node, has_len);
+    push_node(stack, link.node, room);
     // A finalizer may have given it one meanwhile.
     if Link::of(stack, proxy).is_own {
         stack.set_top(link.node - 1);
@@ -202,6 +209,21 @@ pub fn find_kids(stack: Stack, node: Slot) -> Option<Slot> {
 pub fn push_kids(stack: Stack, node: Slot) -> Slot {
     push_weak_field(stack, node, KIDS, Shared::WeakValues);
     stack.top()
+}
+
+/// Gives a node that has no [`KIDS`] one that is as large as `table`.
+pub fn expect_kids(stack: Stack, node: Slot, table: Slot, count: usize) {
+    let top = stack.top();
+    if find_kids(stack, node).is_none() {
+        stack.push_table_for(table, count);
+        Shared::WeakValues.push(stack);
+        stack.set_metatable(-2);
+        // A finalizer may have made one meanwhile.
+        if find_kids(stack, node).is_none() {
+            stack.raw_set_at(node, KIDS);
+        }
+    }
+    stack.set_top(top);
 }
 
 /// Follows the adding of `added` children to [`KIDS`].
@@ -233,8 +255,16 @@ pub fn is_child(stack: Stack, value: Slot, node: Slot, key: Slot) -> bool {
 
 /// Pushes the child of `proxy` at `key`, whether or not the file has such a table.
 pub fn push_child(file: File<'_>, proxy: Slot, key: Slot) {
-    let stack = file.stack;
-    let node = own_link(stack, proxy, false).node;
+    let node = own_link(file.stack, proxy, Room::None).node;
+    let is_new = push_child_of_node(file, node, key);
+    count_kids(file.stack, node, is_new.into());
+    file.stack.settle(node);
+}
+
+/// As [`push_child`], and returns whether the caller must [`count_kids`].
+#[inline]
+pub fn push_child_of_node(file: File<'_>, node: Slot, key: Slot) -> bool {
+    let (stack, child) = (file.stack, file.stack.top() + 1);
     let find = || {
         find_kids(stack, node).is_some_and(|kids| stack.raw_find(kids, key))
             || find_cache(stack, node)
@@ -242,20 +272,40 @@ pub fn push_child(file: File<'_>, proxy: Slot, key: Slot) {
                 && is_child(stack, stack.top(), node, key)
     };
     if !find() {
-        stack.set_top(node);
-        push_proxy(stack, node, key);
-        stack.push_copy(file.slot);
-        stack.set_metatable(-2);
-        let (child, kids) = (node + 1, push_kids(stack, node));
+        stack.set_top(child - 1);
+        push_cold(file, node, key);
+        let kids = push_kids(stack, node);
         // A finalizer may have made one meanwhile.
         if !find() {
             file.count_call();
             stack.raw_put(kids, key, child);
-            count_kids(stack, node, 1);
             stack.set_top(child);
+            return true;
         }
     }
-    stack.settle(node);
+    stack.settle(child);
+    false
+}
+
+/// Pushes the proxy of the same path whose subtrees are live tables, perhaps above other values.
+pub fn push_rows(file: File<'_>, proxy: Slot) {
+    let stack = file.stack;
+    let node = own_link(stack, proxy, Room::None).node;
+    if !stack.raw_find_at(node, ROWS) {
+        push_rows_key(stack);
+        push_cold(file, node, stack.top());
+        // A finalizer may have made one meanwhile.
+        if !stack.raw_find_at(node, ROWS) {
+            stack.raw_put_at(node, ROWS, -1);
+        }
+    }
+}
+
+#[inline]
+pub fn push_cold(file: File<'_>, node: Slot, key: Slot) {
+    push_proxy(file.stack, node, key);
+    file.stack.push_copy(file.slot);
+    file.stack.set_metatable(-2);
 }
 
 /// Forgets what a cold proxy has read. Its children live on only while others hold them. No

@@ -71,6 +71,7 @@ mod layout {
 
     impl Kind for OwnKey {
         const MARK: u64 = 0x7265_735F_9B1D_E201;
+        const HAS_ATTACHED: bool = true;
     }
 
     /// Pushes a proxy without a metatable.

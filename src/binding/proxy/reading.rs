@@ -4,7 +4,7 @@ use std::ffi::c_int;
 
 use super::fill::{self, Parent};
 use super::locate::locate;
-use super::node::{self, Flags};
+use super::node::{self, Flags, Room};
 use super::object::Link;
 use super::{enter, lazy, sampling};
 use crate::binding::data::copy::{self, Untracked};
@@ -91,11 +91,11 @@ pub fn warm(stack: Stack) -> c_int {
 fn fill(file: File<'_>, source: &Source<'_>, at: Slot) -> Result<Slot, Fault> {
     let (stack, calls) = (file.stack, file.state.calls.get());
     let outline = match source {
-        Source::Stored(own) => Some((own, own.reader.outline(stack.size(at), &own.notes.sizes)?)),
+        Source::Stored(own) => Some((own, own.reader.outline(stack.size(at), own.notes.sizes)?)),
         Source::Loaded(..) => None,
     };
     let has_len = outline.as_ref().is_some_and(|(_, (table, _))| table.len > 0);
-    let link = node::own_link(stack, PROXY, has_len);
+    let link = node::own_link(stack, PROXY, Room::Metamethods { has_len });
     let (node, kids) = (link.node, node::find_kids(stack, link.node));
     let top = stack.top();
     let mut flags = match outline {
@@ -217,17 +217,12 @@ pub fn entries(stack: Stack) -> c_int {
         return 0;
     }
     let flags = Flags::of(stack, NODE);
-    let len = stack.raw_len(CACHE).min(flags.count());
-    stack.push_table(len, flags.count() - len);
+    stack.push_table_for(CACHE, flags.count());
     // A finalizer may have taken the cache from the node meanwhile.
     if stack.has_metatable(CACHE) || Flags::of(stack, NODE).0 != flags.0 {
         return 0;
     }
-    stack.push_nil();
-    while stack.next(CACHE) {
-        stack.raw_put(COPY, KEY, VALUE);
-        stack.pop(1);
-    }
+    stack.copy_entries(CACHE, COPY);
     if flags.has(Flags::HAS_REFERENCES) {
         stack.push_nil();
         while stack.next(COPY) {

@@ -5,8 +5,9 @@
 //! that are cold only while loaders run.
 
 use super::node::{self, Flags, push_proxy_of};
+use super::object::PROXY;
 use crate::binding::data::file::{File, RESTING, SUSPENDED, Span, WARM, push_weak_field};
-use crate::binding::raw::{Shared, Slot, Stack};
+use crate::binding::raw::{PROXY_KIND, Shared, Slot, Stack};
 
 /// A queue whose table is on the stack.
 #[derive(Clone, Copy)]
@@ -69,6 +70,34 @@ impl<'s> Queue<'s> {
         }
     }
 
+    /// Gives `work` each node and its proxy. They lie all over the heap, so many are fetched
+    /// at once.
+    #[inline]
+    fn visit_proxies(self, work: impl Fn(Slot, Slot)) {
+        const BATCH: u32 = 32;
+        /// With its fields, which as a rule are allocated right after it.
+        const NODE_SIZE: usize = if cfg!(lua = "5.1") { 128 } else { 256 };
+        let (stack, first, len) = (self.stack, self.span.taken.get(), self.span.len());
+        let top = stack.top();
+        if !stack.reserve(2 * BATCH as Slot + 4) {
+            stack.raise("not enough memory");
+        }
+        for start in (0..len).step_by(BATCH as usize) {
+            for offset in start..len.min(start.saturating_add(BATCH)) {
+                if stack.find_table_at(self.slot, first.wrapping_add(offset + 1) as usize) {
+                    stack.prefetch(-1, NODE_SIZE);
+                }
+            }
+            let nodes = top + 1..stack.top() + 1;
+            for node in nodes.clone() {
+                stack.raw_get_at(node, PROXY);
+                stack.prefetch(-1, 64);
+            }
+            nodes.clone().zip(nodes.end..).for_each(|(node, proxy)| work(node, proxy));
+            stack.set_top(top);
+        }
+    }
+
     /// As [`Self::visit`], and takes them out.
     fn drain(self, count: u32, work: impl FnMut(Slot)) {
         self.visit(count, work);
@@ -91,12 +120,40 @@ fn move_queue(file: File<'_>, from: usize, to: usize) {
     discard(file, from);
 }
 
+/// Numbers a queue from 1 again, so that Lua keeps it as an array, which is much faster to go through.
+fn renumber(file: File<'_>, field: usize) {
+    let (stack, span) = (file.stack, span_of(file, field));
+    if span.taken.get() == 0 {
+        return;
+    }
+    stack.push_table(span.len() as usize, 0);
+    Shared::WeakValues.push(stack);
+    stack.set_metatable(-2);
+    let new = stack.top();
+    if let Some(old) = Queue::find(file, field) {
+        for offset in 1..=span.len() {
+            stack.raw_get_at(old.slot, span.taken.get().wrapping_add(offset) as usize);
+            stack.raw_set_at(new, offset as usize);
+        }
+        stack.raw_put_at(file.slot, field, new);
+        span.added.set(span.len());
+        span.taken.set(0);
+    }
+    stack.set_top(new - 1);
+}
+
 #[inline]
 fn wear(stack: Stack, node: Slot, metatable: Slot) {
-    let proxy = push_proxy_of(stack, node);
-    stack.push_copy(metatable);
-    stack.set_metatable(proxy);
+    give_metatable(stack, push_proxy_of(stack, node), metatable);
     stack.pop(1);
+}
+
+#[inline]
+fn give_metatable(stack: Stack, proxy: Slot, metatable: Slot) {
+    if stack.kind(proxy) == PROXY_KIND {
+        stack.push_copy(metatable);
+        stack.set_metatable(proxy);
+    }
 }
 
 /// Adds a new node to those that are warm, unless reads must be heard of first.
@@ -210,12 +267,13 @@ pub fn has_nodes(file: File<'_>) -> bool {
 /// be resumed.
 pub fn suspend(file: File<'_>) -> bool {
     let stack = file.stack;
+    renumber(file, WARM);
     if file.state.suspended.len() > 0 && file.state.warm.len() > 0 {
         cool(file, u32::MAX, false);
     } else if file.state.suspended.len() == 0
         && let Some(warm) = Queue::find(file, WARM)
     {
-        warm.visit(u32::MAX, |node| wear(stack, node, file.slot));
+        warm.visit_proxies(|_, proxy| give_metatable(stack, proxy, file.slot));
         move_queue(file, WARM, SUSPENDED);
         stack.pop(1);
     }
@@ -228,9 +286,9 @@ pub fn resume(file: File<'_>, warms: bool) {
     let stack = file.stack;
     let Some(suspended) = Queue::find(file, SUSPENDED) else { return };
     if warms {
-        suspended.visit(u32::MAX, |node| {
+        suspended.visit_proxies(|node, proxy| {
             if Flags::of(stack, node).is_current(file) {
-                wear(stack, node, node);
+                give_metatable(stack, proxy, node);
             }
         });
     }

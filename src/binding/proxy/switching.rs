@@ -55,7 +55,7 @@ pub fn set_data(stack: Stack) -> c_int {
                 // Lua 5.1 runs finalizers after a call that returns, though not after one that
                 // raises. None may find the new data before Lua has the file's new state.
                 has_switched = true;
-                stack.raise_top()
+                if cfg!(lua = "5.1") { stack.raise_top() } else { 1 }
             })
         };
         file.while_reading(|| {

@@ -6,6 +6,7 @@ use super::node::{self, push_file, push_proxy_of};
 use super::object::{Link, is_node};
 use super::{lazy, sampling};
 use crate::binding::data::file::{DATA, File, RECORD, tidy_later};
+use crate::binding::data::notes::Notes;
 use crate::binding::data::store::Store;
 use crate::binding::live::registry::{Registry, Spare};
 use crate::binding::raw::{Shared, Slot, Stack, State};
@@ -40,9 +41,7 @@ pub fn hold_rows(stack: Stack) -> c_int {
     Shared::Untidy.push(stack);
     stack.push_nil();
     while stack.next(UNTIDY) {
-        if node::find_cache(stack, SUBJECT) {
-            lazy::set_weak(stack, stack.top(), false);
-        }
+        lazy::hold_rows(stack, SUBJECT);
         stack.set_top(SUBJECT);
     }
     0
@@ -82,6 +81,6 @@ pub fn forget_shapes(file: File<'_>) {
         && stack.raw_find_at(file.slot, DATA)
         && stack.owner::<Store>(-1).is_some()
     {
-        Store::forget_shapes(stack);
+        Notes::forget(stack);
     }
 }

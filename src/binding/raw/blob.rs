@@ -117,7 +117,7 @@ fn string(stack: Stack) -> c_int {
         return 1;
     }
     // The copy of a mapped file is Lua's, so that an error cannot leak it.
-    let copy = stack.push_userdata(count).cast::<u8>();
+    let copy = stack.push_userdata(count, false).cast::<u8>();
     // SAFETY: Lua has just allocated this much, and it stays on the stack.
     let copy = unsafe {
         copy.write_bytes(0, count);

@@ -58,6 +58,11 @@ pub fn add_functions(
     })
 }
 
+/// Makes the functions that `mlua` put in `table` raise strings.
+pub fn raise_strings(lua: &Lua, table: &Table) -> mlua::Result<()> {
+    protected(lua, table, |stack| string_errors::wrap_functions(stack, 1))
+}
+
 /// Hands `value` to Lua, with methods that raise strings and that a finalizer may interrupt. The
 /// first value of each type with methods must go through here.
 pub fn object(lua: &Lua, value: impl UserData + 'static) -> mlua::Result<Value> {
@@ -117,25 +122,14 @@ fn list_keys(stack: Stack) -> c_int {
     1
 }
 
-/// `copy_level(table) -> table` with the same entries. Lua itself would grow it step by step.
+/// `copy_level(table) -> table with the same entries, their number`
 fn copy_level(stack: Stack) -> c_int {
     stack.set_top(1);
     stack.expect_table(1);
-    let mut count = 0;
-    stack.push_nil();
-    while stack.next(1) {
-        count += 1;
-        stack.pop(1);
-    }
-    let len = stack.raw_len(1).min(count);
-    stack.push_table(len, count - len);
-    stack.push_nil();
-    while stack.next(1) {
-        stack.push_copy(3);
-        stack.insert(4);
-        stack.raw_set(2);
-    }
-    1
+    let count = stack.push_table_like(1);
+    stack.copy_entries(1, 2);
+    stack.push_size(count);
+    2
 }
 
 /// `set_environment(function, table [, is_chunk])`: gives a chunk other globals. Any other

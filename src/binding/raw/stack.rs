@@ -74,7 +74,6 @@ api! {
     fn push_attached(lua, userdata: Slot) { ffi::lua_getuservalue(lua, userdata); }
     /// Pops a table into `userdata`.
     fn attach(lua, userdata: Slot) { ffi::lua_setuservalue(lua, userdata); }
-    fn push_userdata(lua, size: usize) -> *mut c_void { ffi::lua_newuserdata(lua, size) }
     fn push_registered(lua, name: &CStr) {
         ffi::lua_getfield(lua, ffi::LUA_REGISTRYINDEX, name.as_ptr());
     }
@@ -130,6 +129,20 @@ api! {
     /// As `raw_get_at`, and returns the value's kind.
     fn raw_kind_at(lua, table: Slot, index: usize) -> c_int {
         ffi::lua_rawgeti(lua, table, index as _)
+    }
+}
+
+#[cfg(any(lua = "5.4", lua = "5.5"))]
+api! {
+    fn push_userdata(lua, size: usize, has_attached: bool) -> *mut c_void {
+        ffi::lua_newuserdatauv(lua, size, has_attached.into())
+    }
+}
+
+#[cfg(not(any(lua = "5.4", lua = "5.5")))]
+api! {
+    fn push_userdata(lua, size: usize, _has_attached: bool) -> *mut c_void {
+        ffi::lua_newuserdata(lua, size)
     }
 }
 
@@ -261,6 +274,54 @@ impl Stack {
         if !self.raw_find_at(table, index) {
             self.push_size(index);
             self.get(table);
+        }
+    }
+
+    /// Pushes an empty table with room for the entries of `table`, and returns their number. Lua
+    /// itself would grow it step by step.
+    #[inline]
+    pub fn push_table_like(self, table: Slot) -> usize {
+        let mut count = 0;
+        self.push_nil();
+        while self.next(table) {
+            count += 1;
+            self.pop(1);
+        }
+        self.push_table_for(table, count);
+        count
+    }
+
+    /// As [`Self::push_table_like`], where the number is known.
+    #[inline]
+    pub fn push_table_for(self, table: Slot, count: usize) {
+        let len = self.raw_len(table).min(count);
+        self.push_table(len, count - len);
+    }
+
+    /// Gives `to` the entries of `from`. No finalizer can run in here.
+    #[inline]
+    pub fn copy_entries(self, from: Slot, to: Slot) {
+        let key = self.top() + 1;
+        self.push_nil();
+        while self.next(from) {
+            self.raw_put(to, key, key + 1);
+            self.pop(1);
+        }
+    }
+
+    /// Has the processor start to fetch the first `len` bytes at the table or userdata in `slot`.
+    #[inline(always)]
+    #[cfg_attr(not(target_arch = "x86_64"), allow(unused_variables))]
+    pub fn prefetch(self, slot: Slot, len: usize) {
+        #[cfg(target_arch = "x86_64")]
+        {
+            use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+            // Lua gives the address of a userdata's contents, which come after its header.
+            let start = self.address(slot).cast::<i8>().wrapping_sub(32);
+            for offset in (0..len + 64).step_by(64) {
+                // SAFETY: it is only a hint, for any address.
+                unsafe { _mm_prefetch::<_MM_HINT_T0>(start.wrapping_add(offset)) };
+            }
         }
     }
 

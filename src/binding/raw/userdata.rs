@@ -1,5 +1,6 @@
 //! Rust values inside Lua userdata.
 
+use std::cell::Cell;
 use std::ffi::{CStr, c_int};
 
 use mlua::ffi;
@@ -9,6 +10,8 @@ use super::stack::{Slot, Stack};
 pub trait Kind: Sized {
     /// Tells this kind from all other userdata.
     const MARK: u64;
+    /// Whether a table is attached to it. Room for one takes 24 bytes on 5.4.
+    const HAS_ATTACHED: bool = false;
 }
 
 /// A kind that owns something, and so needs a metatable with `__gc`.
@@ -30,7 +33,8 @@ impl Stack {
     #[inline]
     pub fn push_marked<T: Kind>(self, value: impl FnOnce() -> T, tail: &[u8]) {
         const { assert!(align_of::<Layout<T>>() <= 8) };
-        let start = self.push_userdata(size_of::<Layout<T>>() + tail.len()).cast::<Layout<T>>();
+        let size = size_of::<Layout<T>>() + tail.len();
+        let start = self.push_userdata(size, T::HAS_ATTACHED).cast::<Layout<T>>();
         // SAFETY: Lua has just allocated this much, aligned for a double.
         unsafe {
             start.write(Layout { zeros: [0; 2], mark: T::MARK, value: value() });
@@ -52,6 +56,15 @@ impl Stack {
                 (&(*start).value, std::slice::from_raw_parts(start.add(1).cast(), tail_len))
             })
         }
+    }
+
+    /// As [`Self::marked`], for a tail that is written to.
+    #[inline]
+    pub fn counters<'s, T: Kind>(self, slot: Slot) -> Option<&'s [Cell<u8>]> {
+        let len = self.marked::<T>(slot)?.1.len();
+        let start = self.userdata(slot).cast::<Layout<T>>();
+        // SAFETY: that is the tail, and nobody keeps another view of this kind's.
+        Some(unsafe { std::slice::from_raw_parts(start.add(1).cast(), len) })
     }
 
     /// # Safety

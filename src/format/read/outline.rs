@@ -12,13 +12,7 @@ use crate::format::wire::{EMPTY_TABLE_AT, HEAD_BITS, PACKED, SHAPED};
 pub const COMMON_SHAPES: usize = 128;
 
 /// The number of keys of each common shape that has few and no list part, or 0 until it is met.
-pub struct RecordSizes([Cell<u8>; COMMON_SHAPES]);
-
-impl Default for RecordSizes {
-    fn default() -> Self {
-        Self([const { Cell::new(0) }; COMMON_SHAPES])
-    }
-}
+pub type RecordSizes = [Cell<u8>];
 
 #[derive(Clone, Copy)]
 pub struct Outline {
@@ -52,7 +46,7 @@ impl<'a> Reader<'a> {
             Outline { len: size(head >> HEAD_BITS), keyed: 0, shape: None }
         } else {
             let id = index(head >> HEAD_BITS);
-            let (len, keyed) = match sizes.0.get(id as usize).map_or(0, Cell::get) {
+            let (len, keyed) = match sizes.get(id as usize).map_or(0, Cell::get) {
                 0 => self.measure_shape(id, sizes)?,
                 keyed => (0, keyed.into()),
             };
@@ -66,7 +60,7 @@ impl<'a> Reader<'a> {
     #[inline(never)]
     fn measure_shape(&self, id: u32, sizes: &RecordSizes) -> Result<(usize, usize), Error> {
         let shape = self.shape(id)?;
-        if let (0, Some(known)) = (shape.len, sizes.0.get(id as usize)) {
+        if let (0, Some(known)) = (shape.len, sizes.get(id as usize)) {
             known.set(shape.keys.count.try_into().unwrap_or(0));
         }
         Ok((shape.len, shape.keys.count))

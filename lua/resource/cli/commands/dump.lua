@@ -1,4 +1,4 @@
-local core = require "resource.native"
+local core = require "resource.tools.native"
 local data = require "resource.tools.data"
 local errors = require "resource.errors"
 local expand = require "resource.expand"

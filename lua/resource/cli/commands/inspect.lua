@@ -1,4 +1,4 @@
-local core = require "resource.native"
+local core = require "resource.tools.native"
 local errors = require "resource.errors"
 local output = require "resource.cli.output"
 local subject = require "resource.cli.subject"

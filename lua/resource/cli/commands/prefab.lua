@@ -1,7 +1,7 @@
 local Overrides = require "resource.cli.overrides"
 local check = require "resource.tools.check"
 local codec = require "resource.codec"
-local core = require "resource.native"
+local core = require "resource.tools.native"
 local data = require "resource.tools.data"
 local errors = require "resource.errors"
 local mounts = require "resource.mounts"

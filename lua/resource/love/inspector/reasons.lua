@@ -47,7 +47,7 @@ return function(file, stats)
   if manager.live_edits and manager.live_edits:is_followed(file) then
     add("followed", paint.BLUE, "Copies of its tables follow its edits.")
   end
-  if file.loaded_dependents > 0 then
+  if file.loaded_dependents then
     local names = table.concat(stats.dependents, ", ")
     add("needed", paint.BLUE, "It is needed by %s.", names ~= "" and names or "its prefab or index")
   end

@@ -1,7 +1,7 @@
 -- `init`: drafts a project file that fits the files of a folder.
 
 local code = require "resource.tools.draft.code"
-local core = require "resource.native"
+local core = require "resource.tools.native"
 local errors = require "resource.errors"
 local names = require "resource.tools.names"
 local registry = require "resource.registry"
@@ -147,7 +147,7 @@ end
 ---@param name string
 ---@return boolean
 local function is_registered(manager, name)
-  return #core.list_keys(types.registered(manager.types.registry, name, true)) > 1
+  return #core.list_keys(registry.find(manager.types.registry, name, true)) > 1
 end
 
 ---@param manager resource.Manager

@@ -1,6 +1,6 @@
 -- The text of a draft.
 
-local core = require "resource.native"
+local core = require "resource.tools.native"
 
 local HEAD = [[
 # How this game's files are read, by the game and the command alike. Test it with: resource check
