@@ -1,28 +1,24 @@
 -- The library's own `require`. Parts load on first use, by when the host may have removed globals.
 
-local core = require "resource.native"
+local VERSION = "0.2.0"
+
+local is_found, core = pcall(require, "resource.core")
+if not is_found then
+  core = (require "resource.beside"() or error(core, 0))()
+  package.loaded["resource.core"] = core
+end
+---@cast core resource.Core
+
+if core.VERSION ~= VERSION then
+  local message = "resource: the Lua files are version %s but the native library is version %s; "
+    .. "remove the stale copy or install again"
+  error(message:format(VERSION, tostring(core.VERSION)), 0)
+end
 
 local host_require, package, pcall, globals = require, package, pcall, _G
 local searchers = package.searchers or package.loaders
 local jit = package.loaded.jit
 local is_embedded = select(2, ...) == "embedded"
-
--- Builds from before April 2022 now and then cut a pointer in half when they compile `next`, which
--- crashes the process. Debian 12 has one. Only those since August 2023 have another version.
-local MAY_MISCOMPILE_NEXT = jit and jit.arch == "x64" and jit.version == "LuaJIT 2.1.0-beta3"
-
--- So on those every module is interpreted but these, which the game's hot loops run through.
--- `make lint` sees that none of them uses `next` or `pairs`.
-local IS_COMPILED = {
-  ["resource.callbacks"] = true,
-  ["resource.forward"] = true,
-  ["resource.globals"] = true,
-  ["resource.iteration"] = true,
-  ["resource.loops"] = true,
-  ["resource.proxies"] = true,
-  ["resource.steps"] = true,
-  ["resource.wide_pairs"] = true,
-}
 
 ---@param name string
 ---@return any
@@ -87,20 +83,16 @@ end
 ---Apart from `package.loaded`, which a host may empty to reload its own code.
 local loaded = { ["resource.native"] = core }
 
----Chunks that are yet to be marked as interpreted, which LuaJIT refuses within a finalizer.
-local unmarked = {}
-
-local function mark_interpreted()
-  while unmarked[1] and pcall(jit.off, unmarked[#unmarked], true) do
-    unmarked[#unmarked] = nil
-  end
-end
+-- Builds from before April 2022 now and then cut a pointer in half when they compile `next`, which
+-- crashes the process. Debian 12 has one. Only those since August 2023 have another version.
+local MAY_MISCOMPILE_NEXT = jit and jit.arch == "x64" and jit.version == "LuaJIT 2.1.0-beta3"
+local keep_interpreted = MAY_MISCOMPILE_NEXT and find_chunk "resource.interpreted"()
 
 ---@param name string
 ---@return any
 local function require(name)
-  if unmarked[1] then
-    mark_interpreted()
+  if keep_interpreted then
+    keep_interpreted()
   end
   local module = loaded[name]
   if module then
@@ -109,9 +101,8 @@ local function require(name)
     return (host_require(name))
   elseif not package.loaded[name] then
     local chunk = find_chunk(name)
-    if MAY_MISCOMPILE_NEXT and not IS_COMPILED[name] then
-      unmarked[#unmarked + 1] = chunk
-      mark_interpreted()
+    if keep_interpreted then
+      keep_interpreted(name, chunk)
     end
     module = chunk(name)
   end

@@ -1,6 +1,4 @@
--- The native half, checked to be the one that these files were written for. It is private.
-
-local VERSION = "0.2.0"
+-- Describes the native half, which is private. `modules.lua` finds it, and gives it under this name.
 
 ---@class resource.Store: userdata One version of one file, in the binary format.
 ---@class resource.ReadOptions: userdata
@@ -32,15 +30,6 @@ local VERSION = "0.2.0"
 ---@field set_threads fun(self, threads: integer?)
 ---@field close fun(self)
 
-local function require_core()
-  local is_found, found = pcall(require, "resource.core")
-  if not is_found then
-    found = (require "resource.beside"() or error(found, 0))()
-    package.loaded["resource.core"] = found
-  end
-  return found
-end
-
 ---Each function is described where `src/binding/` defines it. These concern files and proxies:
 ---
 ---  data:      new_file, set_data, drop_data, open, is_open
@@ -58,12 +47,6 @@ end
 ---@field protect fun(work: function, ...): boolean, ...
 ---@field new_io fun(): resource.Io
 ---@field [string] function
-local core = require_core()
-
-if core.VERSION ~= VERSION then
-  local message = "resource: the Lua files are version %s but the native library is version %s; "
-    .. "remove the stale copy or install again"
-  error(message:format(VERSION, tostring(core.VERSION)), 0)
-end
+local core = require "resource.core"
 
 return core

@@ -90,7 +90,12 @@ local function read(file, version, fetch)
     manager.composed = manager.composed or setmetatable({}, { __mode = "k" })
     manager.composed[file] = true
   end
-  return versions.set_store(file, version, store, message and failures.of_read(file, version, message))
+  return versions.set_store(
+    file,
+    version,
+    store,
+    message and failures.of_read(file, version, message)
+  )
 end
 
 ---@param spec resource.Type

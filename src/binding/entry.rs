@@ -16,7 +16,6 @@ local function run(name)
   return chunk(name)(name, "embedded")
 end
 package.preload["resource.core"] = open_core
-package.preload["resource.native"] = run
 package.preload["resource.modules"] = run
 package.preload["resource.cli"] = run
 -- These come last: if memory runs out above, the next `require` must start here again.
