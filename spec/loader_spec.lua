@@ -179,6 +179,40 @@ describe("a loader", function()
       assert.equal(25, derived.area)
     end)
 
+    for _, periods in ipairs({ 0, 2 }) do
+      it("depends on any of many warm proxies, after " .. periods .. " samples", function()
+        local function list_of(hp)
+          local list = {}
+          for id = 1, 100 do
+            list[id] = { id = id, hp = hp }
+          end
+          return list
+        end
+        for _, position in ipairs({ 1, 32, 33, 100 }) do
+          local own = sandbox.new()
+          local list, rows = own.write("list.res", list_of(1)), {}
+          for period = 0, periods do
+            own.resource.update(period > 0 and 3 or 0)
+            for id = 1, #list do
+              rows[id] = list[id].hp and list[id]
+            end
+          end
+          own.resource.register("derived", {
+            syntax = "none",
+            load = function()
+              return { hp = rows[position].hp }
+            end,
+          })
+          local derived = own.resource.load "x.derived"
+          own.resource.update(0)
+          assert.is_false(getmetatable(rows[50]) == getmetatable(rows[51]))
+          assert.is_true(own.resource.reload(own.write("list.res", list_of(2))))
+          assert.same({ 2, 2 }, { derived.hp, rows[50].hp })
+          own.close()
+        end
+      end)
+    end
+
     it("does not depend on one that it only refers to", function()
       resource.register("json", { load = resource.copy })
       assert.equal("a.tex", tostring(box.write("a.json", engine.material "a.tex").uses[1]))

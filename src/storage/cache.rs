@@ -165,6 +165,12 @@ impl<T> View<'_, T> {
     }
 }
 
+/// Whether whole copies of all the files that are being read would fit the budget.
+fn has_room_for_all() -> bool {
+    let take = |room: usize, entry: &Arc<Entry>| room.checked_sub(entry.mirror.bytes().len());
+    lock(CACHE.get()).entries.values().try_fold(BUDGET, take).is_some()
+}
+
 impl<T: Original> Fetch for View<'_, T> {
     fn fetch(&self, wanted: Range<usize>) -> Result<(), Error> {
         // Memory is taken by the page, so the rest of a page comes for free.
@@ -174,8 +180,8 @@ impl<T: Original> Fetch for View<'_, T> {
         // Scattered reads often find one page before theirs filled, but seldom several.
         let is_filled = |back| page >= back && filled.has(page - back);
         let is_moving_on = (1..=4).all(|pages| is_filled(pages * per_page));
-        // A page costs half as much among others, but those of a larger file would not stay.
-        let is_dense = len <= BUDGET / 2 && filled.missing() * BLOCK < len - len / DENSE;
+        // A page costs half as much among others, which pays if they will stay.
+        let is_dense = filled.missing() * BLOCK < len - len / DENSE && has_room_for_all();
         let count = per_page.max(if is_moving_on || is_dense { READ_AHEAD / BLOCK } else { 0 });
         let first = if is_dense { page - page % count } else { page };
         match self.file.read_blocks(first..first + count) {

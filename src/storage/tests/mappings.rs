@@ -122,6 +122,17 @@ fn damage_to_a_mapped_block_fails_only_what_lies_in_it() {
 }
 
 #[test]
+fn rows_that_are_read_in_no_order_are_right() {
+    for (_folder, bytes) in mapped_as(&rows('a')) {
+        let document = Document::open(bytes).unwrap();
+        let guard = document.reader().unwrap();
+        for position in (0..ROWS).map(|step| step * 277 % ROWS) {
+            assert_eq!(read_row(&guard.reader(), position).unwrap(), row('a', position).as_bytes());
+        }
+    }
+}
+
+#[test]
 fn any_part_of_a_mapped_file_reads_as_it_is() {
     let content = rows('a');
     for (_folder, bytes) in mapped_as(&content) {
