@@ -15,6 +15,7 @@ pub mod path;
 mod per_process;
 pub mod pool;
 mod registry;
+pub mod retention;
 pub mod storage;
 pub mod suggest;
 pub mod syntax;

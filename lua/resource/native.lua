@@ -1,4 +1,4 @@
--- Describes the native half, which is private. `modules.lua` finds it, and gives it under this name.
+-- Describes the native half, which is private. `modules.lua` finds it.
 
 ---@class resource.Store: userdata One version of one file, in the binary format.
 ---@class resource.ReadOptions: userdata

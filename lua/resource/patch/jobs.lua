@@ -23,7 +23,7 @@ local jobs = {}
 ---@field is_below_shared? boolean Then a table that the game put there is copied too.
 ---@field is_owned? boolean Whether the tree is for `spawn`, and keeps no shared table.
 ---@field changed? table<table, table> With `live_edits`: the changes of each level.
----@field on_copy? fun(level: table, size: integer?) Is given each level that is copied, and may raise.
+---@field on_copy? fun(level: table, size: integer?) Is given each copy of a level. May raise.
 
 jobs.MAX_DEPTH = 200
 

@@ -52,7 +52,8 @@ local is_plain, IS_SCALAR = proxies.is_plain, jobs.IS_SCALAR
 ---@return resource.Level
 local function lay_out(layout, tree, shared, resolved)
   local is_owned, origin = layout.is_owned, entities[tree]
-  local has_inner, template, size, has_objects = is_owned or holders[tree], nil, nil, nil
+  local has_inner = is_owned or holders[tree]
+  local template, size, has_objects
   if has_inner then
     template, size = core.copy_level(tree)
   else

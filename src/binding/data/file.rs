@@ -3,10 +3,10 @@
 use std::cell::Cell;
 use std::ffi::c_int;
 
-use super::rereads::Rereads;
 use super::source::Source;
 use super::store::Fault;
 use crate::binding::raw::{Kind, Shared, Slot, Stack, State};
+use crate::retention::Rereads;
 
 // What the table has beside its metamethods. Index 5 may be taken by the function for `pairs`.
 pub const STATE: usize = 1;

@@ -7,7 +7,6 @@ pub mod file;
 pub mod forecast;
 pub mod notes;
 mod query;
-pub mod rereads;
 pub mod source;
 pub mod store;
 

@@ -8,7 +8,6 @@ use super::fill::{self, Parent};
 use super::locate::push_keys;
 use super::node::{self, AT, Flags, PREVIOUS};
 use super::object::Link;
-use super::pass::Pass;
 use crate::binding::data::file::frame::{ARGUMENT, FILE, PROXY, SECOND_ARGUMENT, TRAIL};
 use crate::binding::data::file::{File, tidy_later};
 use crate::binding::data::source::{Source, is_loaded_subtree};
@@ -17,6 +16,7 @@ use crate::binding::live::make::{Maker, Position};
 use crate::binding::live::registry::Registry;
 use crate::binding::raw::{Kind, Shared, Slot, Stack, State};
 use crate::format::{Item, StoredTable};
+use crate::retention::Pass;
 
 // The frame of a miss.
 const KEY: Slot = ARGUMENT;

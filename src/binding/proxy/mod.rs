@@ -7,7 +7,6 @@ mod locate;
 mod loops;
 mod node;
 mod object;
-mod pass;
 mod reading;
 mod sampling;
 mod switching;

@@ -46,14 +46,14 @@ mod tests {
         let pass = Pass::default();
         let middle: Vec<_> = (KEPT..49_999 - KEPT).collect();
         assert_eq!(let_go(&pass, 0..50_000), middle);
-        assert_eq!(let_go(&pass, 0..50_000), []);
+        assert!(let_go(&pass, 0..50_000).is_empty());
     }
 
     #[test]
     fn short_passes_hold_all_and_do_not_count() {
         let pass = Pass::default();
-        assert_eq!(let_go(&pass, 0..10_000), []);
-        assert_eq!(let_go(&pass, 30_000..40_000), []);
+        assert!(let_go(&pass, 0..10_000).is_empty());
+        assert!(let_go(&pass, 30_000..40_000).is_empty());
         assert!(!let_go(&pass, 50_000..100_000).is_empty());
     }
 }
