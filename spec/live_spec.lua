@@ -333,6 +333,19 @@ describe("rows", function()
     mentions(error_of(rawget(getmetatable(list), "__newindex"), list, 1), "a.res:1 is read-only")
   end)
 
+  it("is one proxy for each path while it is held, and goes with its holder", function()
+    local root = box.write("a.res", { list = rows_of(3) })
+    local subject = root.list
+    local list = resource.rows(subject)
+    local weak = setmetatable({ list }, { __mode = "v" })
+    collect()
+    assert.is_true(rawequal(list, resource.rows "a.res:list") and list[2].id == 2)
+    list = nil -- luacheck: ignore
+    collect()
+    assert.is_nil(weak[1])
+    assert.equal(3, #subject)
+  end)
+
   it("reads keyed rows, and through a reference", function()
     local keyed = {}
     for id, row in ipairs(rows_of(300)) do

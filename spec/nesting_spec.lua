@@ -210,4 +210,41 @@ describe("a call in the middle of another", function()
     ]]
     assert.equal("false\ttoo long\n", child.run(box, child.CAPPED, code))
   end)
+
+  for _, way in ipairs({ "proxy", "rows" }) do
+    it("finds an entry of " .. way .. " though a finalizer makes a long pass over them", function()
+      local list = {}
+      for id = 1, 20000 do
+        list[id] = { id = id }
+      end
+      box.write("wide.res", list)
+      local code = [[
+        local passes = 0
+        for trial = 1, 8 do
+          local own = resource.new()
+          local list, reading, is_done = own.%s "wide.res", 0, false
+          after_each_cycle(function()
+            if reading > 600 and not is_done then
+              is_done, passes = true, passes + 1
+              for id = 1, #list do assert(list[id].id == id) end
+            end
+            return is_done
+          end)
+          collectgarbage("setpause", 100 + trial)
+          collectgarbage()
+          for id = 1, #list do
+            reading = id
+            local row = list[id]
+            reading = 0
+            assert(row, id)
+            if is_done then break end
+          end
+          is_done = true
+          own.close()
+        end
+        print(passes > 0)
+      ]]
+      assert.equal("true\n", child.run(box, child.CAPPED, FINALIZERS .. code:format(way)))
+    end)
+  end
 end)

@@ -18,7 +18,7 @@ local File = {}
 ---| "failed"
 ---| "stale" # It is loaded or has failed, and a reload has yet to make its new version.
 
----A server's every state has many, so as a rule it has no more than eight fields.
+---An ordinary one has eight fields. A ninth nearly doubles its size, in every state of a server.
 ---@class resource.File
 ---@field manager resource.Manager
 ---@field name string
@@ -128,7 +128,8 @@ end
 ---@param change 1|-1
 local function link(file, version, change)
   local loaded = version and version.data and change or 0
-  file.manager.bytes = file.manager.bytes + loaded * versions.bytes(version)
+  local bytes = loaded * versions.bytes(version)
+  file.manager.bytes = file.manager.bytes + bytes
   for _, dependency in ipairs(version and version.dependencies or {}) do
     local dependents = table_in(dependency, "dependents")
     local count = (dependents[file] or 0) + change

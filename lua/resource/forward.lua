@@ -26,7 +26,7 @@ end
 ---@param api table<string, any>
 ---@param manager resource.Manager
 ---@return fun(path: string): function bind For a target that takes the manager first.
----@return fun(path: string): function pass For one that does not.
+---@return fun(path: string): function forward For one that does not.
 function forward.for_api(api, manager)
   -- A lookup, as `==` would call the `__eq` of a handle.
   local is_api = { [api] = true }
@@ -39,7 +39,7 @@ function forward.for_api(api, manager)
     end
     return call
   end
-  local function pass(path)
+  local function forward_only(path)
     local function call(first, second, third)
       if is_api[first] then
         targets["errors:refuse_colon"](api, call, path)
@@ -48,7 +48,7 @@ function forward.for_api(api, manager)
     end
     return call
   end
-  return bind, pass
+  return bind, forward_only
 end
 
 return forward

@@ -9,7 +9,7 @@ local recording = require "resource.recording"
 local stores = require "resource.stores"
 local versions = require "resource.versions"
 
--- Within the deepest loader, Lua has no stack left to compile it.
+-- Loaded now: when loaders nest too deeply, Lua has no stack left to compile a module.
 require "resource.failures"
 
 local hooks = {}

@@ -5,7 +5,7 @@ local idle = {}
 ---Adds, moves or removes `file`. It calls nothing and makes no object, so that no finalizer can
 ---find the heap out of order.
 ---@param file resource.File
----@param is_used? boolean Whether it is about to lose the time by which it is ordered.
+---@param is_used? boolean Takes it out, before its `use` stops being a time.
 function idle.place(file, is_used)
   local heap, rank = file.manager.idle, file.rank
   is_used = is_used or file.use == "read" or file.use == "unsampled"

@@ -14,7 +14,7 @@ local versions = {}
 ---@field spec resource.Type
 ---@field data? any A store, or what `load` returned.
 ---@field message? string Why there is no data.
----@field bytes? number Unless the data is a store, which knows. Most have only four fields.
+---@field bytes? number What a hook has made it. Otherwise the store is asked.
 ---@field serial integer Higher than that of any version that it read.
 ---@field origin? resource.Origin
 ---@field dependencies? resource.File[] The files that its hooks read.

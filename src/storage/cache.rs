@@ -181,7 +181,9 @@ impl<T: Original> Fetch for View<'_, T> {
         let is_filled = |back| page >= back && filled.has(page - back);
         let is_moving_on = (1..=4).all(|pages| is_filled(pages * per_page));
         // A page costs half as much among others, which pays if they will stay.
-        let is_dense = filled.missing() * BLOCK < len - len / DENSE && has_room_for_all();
+        let is_dense = filled.missing() * BLOCK < len - len / DENSE
+            && !self.entry.is_retired.load(Ordering::Relaxed)
+            && has_room_for_all();
         let count = per_page.max(if is_moving_on || is_dense { READ_AHEAD / BLOCK } else { 0 });
         let first = if is_dense { page - page % count } else { page };
         match self.file.read_blocks(first..first + count) {

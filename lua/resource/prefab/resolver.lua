@@ -38,7 +38,7 @@ local resolver = {}
 ---@field done table<resource.Proxy, resource.Resolved>
 ---@field chain resource.Proxy[] The prefabs that are being resolved, outermost first.
 ---@field sizes table<table, resource.Size>
----@field meter? fun(level: table) Counts what is copied for the outermost prefab.
+---@field meter? resource.Meter Counts what is copied for the outermost prefab.
 
 local KEY, MAX_DEPTH = definitions.KEY, jobs.MAX_DEPTH
 local getmetatable, next, type = getmetatable, next, type

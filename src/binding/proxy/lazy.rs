@@ -166,15 +166,18 @@ fn read(source: &Source<'_>) -> Result<(), Fault> {
     let stack = source.stack();
     source.make_room()?;
     // The metatable stays on the stack, as a finalizer may complete the cache and take it off.
-    if let Some((node, progress)) = find_node(stack, CACHE) {
-        add_key(source, node, progress)?;
+    let added = find_node(stack, CACHE).map(|(node, progress)| add_key(source, node, progress));
+    if let Some(value) = added.transpose()?.flatten() {
+        stack.push_copy(value);
+    } else {
+        stack.push_copy(KEY);
+        stack.raw_get(CACHE);
     }
-    stack.push_copy(KEY);
-    stack.raw_get(CACHE);
     Ok(())
 }
 
-fn add_key(source: &Source<'_>, node: Slot, progress: &Progress) -> Result<(), Fault> {
+/// Returns the slot of the value, if the cache may have lost it again.
+fn add_key(source: &Source<'_>, node: Slot, progress: &Progress) -> Result<Option<Slot>, Fault> {
     let stack = source.stack();
     let file = File::at(stack, FILE);
     stack.raw_get_at(node, AT);
@@ -194,9 +197,9 @@ fn add_key(source: &Source<'_>, node: Slot, progress: &Progress) -> Result<(), F
         Source::Stored(reading) => {
             read_stored(source, reading, stack.size(at), progress, &mut children)
         }
-        Source::Loaded(..) => read_loaded(source, at, &mut children),
+        Source::Loaded(..) => read_loaded(source, at, &mut children).map(|()| None),
     };
-    if let (Children::Proxies { added, .. }, Ok(())) = (children, result) {
+    if let (Children::Proxies { added, .. }, Ok(_)) = (children, result) {
         node::count_kids(stack, node, added);
     }
     result
@@ -283,7 +286,7 @@ fn read_stored<'s>(
     at: usize,
     progress: &Progress,
     children: &mut Children<'_, '_>,
-) -> Result<(), Fault> {
+) -> Result<Option<Slot>, Fault> {
     let Reading { stack, reader, .. } = reading;
     stack.push_nil();
     let range = Range { source, reading, table: reader.table(at)?, first_value: stack.top() };
@@ -292,10 +295,10 @@ fn read_stored<'s>(
     if misses == 1 && range.fill_whole(children) {
         stack.push_nil();
         stack.set_metatable(CACHE);
-        return Ok(());
+        return Ok(None);
     }
     let found = stack.key(KEY).map(|key| reader.find(&range.table, key)).transpose()?;
-    let Some(position) = found.flatten() else { return Ok(()) };
+    let Some(position) = found.flatten() else { return Ok(None) };
     let is_in_order = position == progress.expected.get();
     let ahead = if is_in_order { (progress.ahead.get() * 2).clamp(1, MAX_AHEAD) } else { 1 };
     progress.ahead.set(ahead);
@@ -308,14 +311,15 @@ fn read_stored<'s>(
         let is_wanted_again = rereads.has_any() || State::of(*stack).holds_rows.get();
         progress.set_weak(*stack, CACHE, !is_wanted_again);
     }
-    Ok(())
+    Ok(Some(range.first_value))
 }
 
 struct Range<'r, 's> {
     source: &'r Source<'s>,
     reading: &'r Reading<'s>,
     table: StoredTable,
-    /// Keeps the value that was asked for while others are made, as the cache may be weak.
+    /// The value that was asked for. While others are made, the collector or a finalizer's long
+    /// pass may take it out of the cache.
     first_value: Slot,
 }
 

@@ -19,7 +19,7 @@ const KIDS: usize = 9;
 const KID_COUNT: usize = 10;
 /// The cache of the last sample period, if the node turns over.
 pub const PREVIOUS: usize = 11;
-/// The proxy that `rows` gives for this path.
+/// The proxy that `rows` gives for a root, which spares most files a [`KIDS`]. Others are in that.
 const ROWS: usize = 12;
 
 /// A table never shrinks by itself, so [`KIDS`] is rebuilt as it empties once it is this large.
@@ -290,10 +290,14 @@ pub fn push_child_of_node(file: File<'_>, node: Slot, key: Slot) -> bool {
 /// Pushes the proxy of the same path whose subtrees are live tables, perhaps above other values.
 pub fn push_rows(file: File<'_>, proxy: Slot) {
     let stack = file.stack;
-    let node = own_link(stack, proxy, Room::None).node;
-    if !stack.raw_find_at(node, ROWS) {
-        push_rows_key(stack);
-        push_cold(file, node, stack.top());
+    let link = own_link(stack, proxy, Room::None);
+    let (node, is_root) = (link.node, !link.push_parent());
+    push_rows_key(stack);
+    let key = stack.top();
+    if !is_root {
+        push_child(file, proxy, key);
+    } else if !stack.raw_find_at(node, ROWS) {
+        push_cold(file, node, key);
         // A finalizer may have made one meanwhile.
         if !stack.raw_find_at(node, ROWS) {
             stack.raw_put_at(node, ROWS, -1);

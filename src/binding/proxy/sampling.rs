@@ -5,9 +5,8 @@
 //! that are cold only while loaders run.
 
 use super::node::{self, Flags, push_proxy_of};
-use super::object::PROXY;
 use crate::binding::data::file::{File, RESTING, SUSPENDED, Span, WARM, push_weak_field};
-use crate::binding::raw::{PROXY_KIND, Shared, Slot, Stack};
+use crate::binding::raw::{Shared, Slot, Stack};
 
 /// A queue whose table is on the stack.
 #[derive(Clone, Copy)]
@@ -90,8 +89,7 @@ impl<'s> Queue<'s> {
             }
             let nodes = top + 1..stack.top() + 1;
             for node in nodes.clone() {
-                stack.raw_get_at(node, PROXY);
-                stack.prefetch(-1, 64);
+                stack.prefetch(push_proxy_of(stack, node), 64);
             }
             nodes.clone().zip(nodes.end..).for_each(|(node, proxy)| work(node, proxy));
             stack.set_top(top);
@@ -150,10 +148,8 @@ fn wear(stack: Stack, node: Slot, metatable: Slot) {
 
 #[inline]
 fn give_metatable(stack: Stack, proxy: Slot, metatable: Slot) {
-    if stack.kind(proxy) == PROXY_KIND {
-        stack.push_copy(metatable);
-        stack.set_metatable(proxy);
-    }
+    stack.push_copy(metatable);
+    stack.set_metatable(proxy);
 }
 
 /// Adds a new node to those that are warm, unless reads must be heard of first.
