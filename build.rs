@@ -76,8 +76,8 @@ fn write_lua_modules() -> io::Result<()> {
 
     let (mut list, mut sources) = (String::from("&[\n"), String::new());
     for (name, path) in modules {
-        let (start, source) = (sources.len(), fs::read_to_string(&path)?);
-        sources += &if cfg!(feature = "small") { without_comments(source) } else { source };
+        let start = sources.len();
+        sources += &without_comments(fs::read_to_string(&path)?);
         let (chunk, end) = (path.replacen("lua/resource", "@[resource]", 1), sources.len());
         writeln!(list, "    ({name:?}, c{chunk:?}, {start}..{end}),").map_err(io::Error::other)?;
     }
