@@ -2,9 +2,11 @@
 
 local VERSION = "0.2.0"
 
+local is_embedded = select(2, ...) == "embedded"
+
 local is_found, core = pcall(require, "resource.core")
 if not is_found then
-  core = (require "resource.beside"() or error(core, 0))()
+  core = (not is_embedded and require "resource.beside"() or error(core, 0))()
   package.loaded["resource.core"] = core
 end
 ---@cast core resource.Core
@@ -18,7 +20,6 @@ end
 local host_require, package, pcall, globals = require, package, pcall, _G
 local searchers = package.searchers or package.loaders
 local jit = package.loaded.jit
-local is_embedded = select(2, ...) == "embedded"
 
 ---@param name string
 ---@return any
