@@ -1,9 +1,11 @@
 -- Pins, which keep files from eviction.
 
 local core = require "resource.native"
-local errors = require "resource.errors"
-local locating = require "resource.locating"
+local defer = require "resource.defer"
 local usage = require "resource.usage"
+
+local errors = defer "resource.errors"
+local locating = defer "resource.locating"
 
 local pins = {}
 

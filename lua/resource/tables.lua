@@ -67,20 +67,13 @@ end
 
 ---@param original table
 ---@return table, integer size
-function tables.counted_copy(original)
+local function shallow_copy(original)
   local level, size = copy_level(original)
   carry(original, level)
   if arrays[original] then
     arrays[level] = true
   end
   return level, size
-end
-local counted_copy = tables.counted_copy
-
----@param original table
----@return table
-local function shallow_copy(original)
-  return (counted_copy(original))
 end
 tables.shallow_copy = shallow_copy
 
@@ -104,7 +97,7 @@ end
 ---@return table
 function tables.first_level(value)
   if not is_proxy(value) then
-    return shallow_copy(value)
+    return (shallow_copy(value))
   end
   local level = entries(value)
   if level and next(level) ~= nil then

@@ -51,7 +51,7 @@ shortcuts.on_shared = on_shared
 ---@param is_root? boolean Whether `changes` is the table that has `$prefab`.
 ---@return table? patched
 local function on_base(tree, changes, on_copy, is_root)
-  local level, size = tables.counted_copy(tree)
+  local level, size = tables.shallow_copy(tree)
   for key, value in next, changes do
     local old = level[key]
     if IS_SPECIAL[key] or type(key) ~= "string" then
