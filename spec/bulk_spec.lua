@@ -88,6 +88,22 @@ describe("thousands of rows", function()
     assert.is_true(peak < 5 * (before + 2 * one))
   end)
 
+  it("let the collector run in the middle of a copy and of a decode", function()
+    local many = {}
+    for position = 1, 50 do
+      many[position] = rows_of(position)
+    end
+    local bytes, proxy = resource.encode(many), resource.load(box.write("many.res", many))
+    many = nil -- luacheck: ignore
+    for make, from in pairs({ [resource.decode] = bytes, [resource.copy] = proxy }) do
+      collectgarbage()
+      collectgarbage()
+      local garbage = setmetatable({ {} }, { __mode = "v" })
+      local made, left = make(from), garbage[1]
+      assert.same({ 50 }, { #made, left })
+    end
+  end)
+
   -- 5.1 cannot tell whether its collector runs, so there a copy never touches it.
   if pcall(collectgarbage, "isrunning") then
     it("leave the collector as it was, after a copy that fails too", function()
