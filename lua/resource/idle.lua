@@ -11,6 +11,8 @@ function idle.place(file, is_used)
   is_used = is_used or file.use == "read" or file.use == "unsampled"
   if file.data and not (is_used or file.loaded_dependents or file.pins or file.is_spared) then
     rank = rank or #heap + 1
+    -- First, as growing the heap may run out of memory.
+    heap[rank] = file
   elseif rank then
     local last = heap[#heap]
     heap[#heap], file.rank = nil, false

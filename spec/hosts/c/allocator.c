@@ -1,7 +1,9 @@
 /* Runs each step of allocator.lua with Lua's allocator failing at its first request, then at its
  * second, and so on, until the step gets through untouched. Each attempt is a forked child, so
- * that all start from the same state and a crash names its place. After the first requests it
- * skips more and more of them, unless EVERY_REQUEST is set. */
+ * that all start from the same state and a crash names its place.
+ *
+ * Most requests go to loading the library's modules, so that pass skips more and more of them, unless
+ * EVERY_REQUEST is set. A second pass, with the modules loaded, skips none. */
 
 #include <string.h>
 #include <sys/wait.h>
@@ -56,8 +58,10 @@ static int attempt(lua_State *L, int step, long point, long to_refuse) {
   return memory.refused ? 0 : UNTOUCHED;
 }
 
+static int has_modules;
+
 static long next_point(long point) {
-  return point + 1 + (getenv("EVERY_REQUEST") ? 0 : point / DENSE_REQUESTS);
+  return point + 1 + (has_modules || getenv("EVERY_REQUEST") ? 0 : point / DENSE_REQUESTS);
 }
 
 /* Returns the number of faults, and adds to `attempts`. */
@@ -85,18 +89,28 @@ static int fail_everywhere(lua_State *L, int step, long to_refuse, long *attempt
   return faults;
 }
 
-int main(void) {
-  long attempts = 0;
+static int fail_each_step(long *attempts) {
   int faults = 0;
   for (int step = 1, steps = 1; step <= steps; step++) {
     lua_State *L = start(lua_newstate(allocate, NULL), "allocator.lua");
     lua_getfield(L, 1, "count");
     steps = (int)lua_tointeger(L, -1);
+    if (has_modules) {
+      call(L, "load_modules", step);
+    }
     call(L, "prepare", step);
-    faults += fail_everywhere(L, step, BRIEF, &attempts);
-    faults += fail_everywhere(L, step, LASTING, &attempts);
+    faults += fail_everywhere(L, step, BRIEF, attempts);
+    faults += fail_everywhere(L, step, LASTING, attempts);
     lua_close(L);
   }
+  return faults;
+}
+
+int main(void) {
+  long attempts = 0;
+  int faults = fail_each_step(&attempts);
+  has_modules = 1;
+  faults += fail_each_step(&attempts);
   printf("%ld failure points, %d faults\n", attempts, faults);
   return faults != 0;
 }

@@ -101,7 +101,19 @@ end
 
 local host = { count = #steps }
 
+function host.load_modules()
+  resource = require("resource").new()
+  open_files()
+  for step = 2, #steps do
+    steps[step]()
+  end
+  resource.close()
+  job = nil
+end
+
 function host.prepare(step)
+  -- If memory runs out in the first long string that Lua 5.4 builds, it can never build another.
+  assert(("x"):rep(8192))
   if step > 1 then
     steps[1]()
     open_files()
