@@ -39,6 +39,17 @@ describe("spawn", function()
     assert.is_true(resource.is_proxy(resource.instantiate("orc.prefab").stats))
   end)
 
+  it("keeps an empty list a list for JSON, in every instance", function()
+    box.write("bag.prefab", '{ "items": [], "owner": { "tags": [], "notes": {} } }')
+    box.write("sack.prefab", '{ "$prefab": "bag.prefab" }')
+    for _ = 1, 20 do
+      for _, name in ipairs({ "bag.prefab", "sack.prefab" }) do
+        local written = resource.encode(resource.spawn(name), "json"):gsub('[%s"]', "")
+        assert.equal("{items:[],owner:{notes:{},tags:[]}}", written)
+      end
+    end
+  end)
+
   it("takes overrides and tables, and copies the proxies and live tables in them", function()
     exact.same(orc(5), resource.spawn("boss.prefab", { stats = { hp = 5 } }))
     local live = resource.get "orc.prefab"

@@ -65,15 +65,23 @@ function tables.assign(target, original)
   return target
 end
 
+---Gives `copy` what is known of `original` beside its entries.
+---@param original table
+---@param copy table
+---@return table copy
+local function with_marks(original, copy)
+  carry(original, copy)
+  if arrays[original] then
+    arrays[copy] = true
+  end
+  return copy
+end
+
 ---@param original table
 ---@return table, integer size
 local function shallow_copy(original)
   local level, size = copy_level(original)
-  carry(original, level)
-  if arrays[original] then
-    arrays[level] = true
-  end
-  return level, size
+  return with_marks(original, level), size
 end
 tables.shallow_copy = shallow_copy
 
@@ -83,11 +91,9 @@ tables.shallow_copy = shallow_copy
 function tables.copier_for(template)
   local construct = constructors.for_template(template)
   return construct
-      and references.has_any(template)
+      and (references.has_any(template) or arrays[template])
       and function()
-        local level = construct()
-        carry(template, level)
-        return level
+        return with_marks(template, construct())
       end
     or construct
 end

@@ -55,7 +55,7 @@ local function lay_out(layout, tree, shared, resolved)
   local has_inner = is_owned or holders[tree]
   local template, size, has_objects
   if has_inner then
-    template, size = core.copy_level(tree)
+    template, size = tables.shallow_copy(tree)
   else
     template, size, has_objects = core.share_level(shared, tree)
   end
