@@ -46,9 +46,11 @@ local function from_the_start(lab)
   for _, job in ipairs(lab:against_peers("", inputs.rows())) do
     -- The others take longer.
     if job.label == "resource" or job.label == "bytecode" or job.label == "string.buffer" then
-      local path = inputs.path(job[3])
-      jobs[#jobs + 1] =
-        { label = job.label, is_command = true, lab.lua, "bench/start.lua", job.label, path, ROW }
+      -- A child of the shell, or its clock would include the programs that had the process before.
+      local words = { "sh", "-c", '"$0" bench/start.lua "$@" && :', lab.lua }
+      table.move({ job.label, inputs.path(job[3]), ROW }, 1, 3, #words + 1, words)
+      words.label, words.is_command = job.label, true
+      jobs[#jobs + 1] = words
     end
   end
   return lead_over(lab:compare(jobs))
