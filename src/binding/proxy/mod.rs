@@ -81,7 +81,7 @@ fn enter<'s>(stack: Stack) -> File<'s> {
 /// `new_file(record) -> its root proxy`
 fn new_file(stack: Stack) -> c_int {
     stack.set_top(1);
-    node::push_metatable(stack, file::FIELDS, Room::Metamethods { has_len: true });
+    node::push_cold_metatable(stack);
     stack.push_marked(FileState::default, &[]);
     stack.raw_set_at(2, file::STATE);
     stack.raw_put_at(2, file::RECORD, 1);

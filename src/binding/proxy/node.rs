@@ -6,7 +6,7 @@
 use mlua::ffi::LUA_TTABLE;
 
 use super::object::{Link, PARENT, PROXY, push_proxy, push_rows_key};
-use crate::binding::data::file::{File, push_weak_field, tidy_later};
+use crate::binding::data::file::{FIELDS, File, push_weak_field, tidy_later};
 use crate::binding::raw::{HAS_INTEGERS, PROXY_KIND, Shared, Slot, Stack, State};
 
 /// Where the file's data has the table, while the node is filled.
@@ -89,18 +89,24 @@ pub enum Room {
     },
 }
 
-/// Pushes a table with `listed` fields, which may become the metatable of a proxy.
+/// Pushes the table of a file, which is the metatable of its cold proxies.
+pub fn push_cold_metatable(stack: Stack) {
+    push_with_metamethods(stack, FIELDS, true);
+    add_extras(stack);
+}
+
+/// Pushes a table that has room for `listed` fields and a proxy's metamethods.
 #[inline]
-pub fn push_metatable(stack: Stack, listed: usize, room: Room) {
-    match room {
-        Room::None => stack.push_table(PROXY, 1),
-        _ if !HAS_INTEGERS && State::of(stack).has_listed_pairs.get() => {
-            stack.push_table(listed.max(LISTED_PAIRS), 4);
-        }
-        Room::Metamethods { has_len } => {
-            stack.push_table(listed, if has_len || !HAS_INTEGERS { 6 } else { 4 });
-        }
+fn push_with_metamethods(stack: Stack, listed: usize, has_len: bool) {
+    if !HAS_INTEGERS && State::of(stack).has_listed_pairs.get() {
+        stack.push_table(listed.max(LISTED_PAIRS), 4);
+    } else {
+        stack.push_table(listed, if has_len || !HAS_INTEGERS { 6 } else { 4 });
     }
+}
+
+#[inline]
+fn add_extras(stack: Stack) {
     Shared::Extras.push(stack);
     stack.set_metatable(-2);
 }
@@ -108,7 +114,11 @@ pub fn push_metatable(stack: Stack, listed: usize, room: Room) {
 /// Pushes a node below `parent`, or below a file, as yet without its proxy.
 #[inline]
 pub fn push_node(stack: Stack, parent: Slot, room: Room) -> Slot {
-    push_metatable(stack, FLAGS, room);
+    match room {
+        Room::None => stack.push_table(PROXY, 1),
+        Room::Metamethods { has_len } => push_with_metamethods(stack, FLAGS, has_len),
+    }
+    add_extras(stack);
     let node = stack.top();
     stack.raw_put_at(node, PARENT, parent);
     node
@@ -216,8 +226,7 @@ pub fn expect_kids(stack: Stack, node: Slot, table: Slot, count: usize) {
     let top = stack.top();
     if find_kids(stack, node).is_none() {
         stack.push_table_for(table, count);
-        Shared::WeakValues.push(stack);
-        stack.set_metatable(-2);
+        Shared::WeakValues.weaken(stack);
         // A finalizer may have made one meanwhile.
         if find_kids(stack, node).is_none() {
             stack.raw_set_at(node, KIDS);

@@ -125,8 +125,7 @@ fn renumber(file: File<'_>, field: usize) {
         return;
     }
     stack.push_table(span.len() as usize, 0);
-    Shared::WeakValues.push(stack);
-    stack.set_metatable(-2);
+    Shared::WeakValues.weaken(stack);
     let new = stack.top();
     if let Some(old) = Queue::find(file, field) {
         for offset in 1..=span.len() {

@@ -3,11 +3,13 @@
 
 pub mod arrays;
 mod blob;
+mod functions;
 mod gather;
 mod hooks;
 mod shared;
 mod stack;
 mod string_errors;
+mod tables;
 mod userdata;
 
 use std::ffi::{CStr, c_int};
@@ -36,10 +38,10 @@ const FUNCTIONS: Functions<'_> = &[
     (c"shield", c_function!(hooks::shield)),
     (c"unshielded", c_function!(hooks::unshielded)),
     (c"is_in_finalizer", c_function!(hooks::is_in_finalizer)),
-    (c"list_keys", c_function!(list_keys)),
-    (c"copy_level", c_function!(copy_level)),
-    (c"set_environment", c_function!(set_environment)),
-    (c"source_of", c_function!(source_of)),
+    (c"list_keys", c_function!(tables::list_keys)),
+    (c"copy_level", c_function!(tables::copy_level)),
+    (c"set_environment", c_function!(functions::set_environment)),
+    (c"source_of", c_function!(functions::source_of)),
     (c"now", c_function!(now)),
 ];
 
@@ -104,72 +106,6 @@ pub fn protected<R: mlua::FromLuaMulti>(
     // SAFETY: `exec_raw` runs the closure as a protected C function, and whatever the closure
     // borrows is dropped outside it.
     unsafe { lua.exec_raw(arguments, |state| work(Stack::new(state))) }
-}
-
-/// `list_keys(table or nil) -> list`. No finalizer can change the table while it is walked.
-fn list_keys(stack: Stack) -> c_int {
-    stack.set_top(1);
-    stack.push_table(0, 0);
-    if stack.is_table(1) {
-        let mut count = 0;
-        stack.push_nil();
-        while stack.next(1) {
-            count += 1;
-            stack.pop(1);
-            stack.raw_put_at(2, count, 3);
-        }
-    }
-    1
-}
-
-/// `copy_level(table) -> table with the same entries, their number`
-fn copy_level(stack: Stack) -> c_int {
-    stack.set_top(1);
-    stack.expect_table(1);
-    let count = stack.push_table_like(1);
-    stack.copy_entries(1, 2);
-    stack.push_size(count);
-    2
-}
-
-/// `set_environment(function, table [, is_chunk])`: gives a chunk other globals. Any other
-/// function is left. LuaJIT cannot tell a stripped chunk from one.
-fn set_environment(stack: Stack) -> c_int {
-    let is_chunk = stack.truth(3);
-    stack.set_top(2);
-    stack.expect_table(2);
-    if stack.kind(1) != ffi::LUA_TFUNCTION {
-        return 0;
-    }
-    stack.push_copy(1);
-    // SAFETY: zeros are a valid `lua_Debug`; `>` pops the function, and `S` sets `what`.
-    unsafe {
-        let mut info: ffi::lua_Debug = std::mem::zeroed();
-        ffi::lua_getinfo(stack.state(), c">S".as_ptr(), &mut info);
-        if is_chunk || CStr::from_ptr(info.what) == c"main" {
-            #[cfg(lua = "5.1")]
-            ffi::lua_setfenv(stack.state(), 1);
-            #[cfg(not(lua = "5.1"))]
-            ffi::lua_setupvalue(stack.state(), 1, 1);
-        }
-    }
-    0
-}
-
-/// `source_of(function) -> the name of its chunk`, even in a host without the debug library.
-fn source_of(stack: Stack) -> c_int {
-    stack.set_top(1);
-    if stack.kind(1) != ffi::LUA_TFUNCTION {
-        return 0;
-    }
-    stack.push_copy(1);
-    // SAFETY: as in `set_environment`. The function in slot 1 keeps its name alive.
-    unsafe {
-        let mut info: ffi::lua_Debug = std::mem::zeroed();
-        ffi::lua_getinfo(stack.state(), c">S".as_ptr(), &mut info);
-        stack.push_string(CStr::from_ptr(info.source).to_bytes());
-    }
-    1
 }
 
 /// `now() -> seconds`, on a monotonic clock.

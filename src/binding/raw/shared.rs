@@ -132,6 +132,12 @@ impl Shared {
     #[inline]
     pub fn push_weak_table(self, stack: Stack) {
         stack.push_table(0, 0);
+        self.weaken(stack);
+    }
+
+    /// Makes this the metatable of the table at the top.
+    #[inline]
+    pub fn weaken(self, stack: Stack) {
         self.push(stack);
         stack.set_metatable(-2);
     }
