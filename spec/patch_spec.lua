@@ -239,6 +239,35 @@ describe("patch", function()
     assert.equal(30, orc.stats.hp)
   end)
 
+  it("keeps the data of a table that a sibling refers to", function()
+    local function written(value)
+      return (resource.encode(value, "json"):gsub('[%s"]', ""))
+    end
+    local text = '{ "a": { "$ref": ":b" }, "b": { "x": 1 }, "c": { "$ref": ":b" }, "n": 1 }'
+    local expected = "{a:{$ref:modes.json:b},b:{x:1},c:{$ref:modes.json:b},n:2}"
+    local modes = box.write("modes.json", text)
+    for _ = 1, 12 do
+      for _, source in ipairs({ modes, resource.rows(modes), resource.get(modes) }) do
+        local patched = patch(source, { n = 2 })
+        assert.equal(expected, written(patched))
+        assert.equal(expected, written(resource.copy(patched)))
+        assert.equal(expected, written(patch({ own = 1 }, { ["$set"] = { own = patched } }).own))
+      end
+      assert.equal(expected, written(resource.instantiate(modes, { n = 2 })))
+      assert.same({ ["$prefab"] = "modes.json" }, resource.to_prefab(resource.instantiate(modes)))
+    end
+
+    local plain = box.write("plain.json", '{ "b": { "x": 1 } }')
+    for _, value in ipairs({ plain, patch(plain, {}) }) do
+      local linked = patch(value, { ["$set"] = { a = resource.ref(plain.b) } })
+      assert.equal("{a:{$ref:plain.json:b},b:{x:1}}", written(linked))
+    end
+
+    local pair = '{ "b": { "$ref": "plain.json:b" }, "c": { "$ref": "plain.json:b" } }'
+    local both = patch(box.write("both.json", pair), {})
+    assert.equal("{b:{$ref:plain.json:b},c:{$ref:plain.json:b}}", written(both))
+  end)
+
   it("copies the whole of a wide level", function()
     local wide = {}
     for id = 1, 5000 do

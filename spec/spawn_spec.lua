@@ -50,6 +50,13 @@ describe("spawn", function()
     end
   end)
 
+  it("owns all of a reference that a variant reaches into", function()
+    box.write("unit.prefab", '{ "body": { "$ref": "orc.prefab" } }')
+    box.write("named.prefab", '{ "$prefab": "unit.prefab", "body": { "name": "orc" } }')
+    exact.same({ body = orc(30) }, resource.spawn "named.prefab")
+    assert.is_false(resource.is_proxy(resource.spawn("named.prefab").body.stats))
+  end)
+
   it("takes overrides and tables, and copies the proxies and live tables in them", function()
     exact.same(orc(5), resource.spawn("boss.prefab", { stats = { hp = 5 } }))
     local live = resource.get "orc.prefab"
@@ -169,6 +176,46 @@ describe("live_edits", function()
     local whole = resource.spawn "orc.prefab"
     edit '{ "name": "orc", "stats": { "hp": 30, "atk": 3, "tags": ["a", "b", "c"] } }'
     assert.same({ { "b" }, { "a", "b", "c" } }, { short.stats.tags, whole.stats.tags })
+  end)
+
+  it("leaves no hole before an element that the game has changed", function()
+    local own = resource.spawn "orc.prefab"
+    own.stats.tags[2] = "mine"
+    edit '{ "name": "orc", "stats": { "hp": 30, "atk": 3, "tags": [] } }'
+    assert.same({ "a", "mine" }, own.stats.tags)
+  end)
+
+  it("does not bring back a key that was removed", function()
+    local own = resource.spawn("orc.prefab", { stats = { ["$remove"] = { "atk" } } })
+    edit '{ "stats": { "hp": 1 } }'
+    edit '{ "stats": { "hp": 2, "atk": 3 } }'
+    exact.same({ hp = 2 }, own.stats)
+  end)
+
+  it("leaves a child whose place another prefab has taken", function()
+    local camp = resource.spawn "camp.prefab"
+    box.write("coin.prefab", '{ "name": "coin", "value": 5 }')
+    assert(
+      resource.reload(box.write("camp.prefab", '{ "guards": [{ "$prefab": "coin.prefab" }] }'))
+    )
+    exact.same(orc(30), camp.guards[1])
+  end)
+
+  it("updates what spawn copied of a reference that an override reached into", function()
+    box.write("unit.prefab", '{ "body": { "$ref": "orc.prefab" } }')
+    local unit = resource.spawn("unit.prefab", { body = { name = "mine" } })
+    edit(EDITED)
+    edit((EDITED:gsub('"fire": 1', '"fire": 2')))
+    exact.same({ name = "mine", stats = { hp = 40, atk = 4, def = { fire = 2 } } }, unit.body)
+    assert.is_false(resource.is_proxy(unit.body.stats.def))
+  end)
+
+  it("follows a reference to its new target", function()
+    box.write("other.json", '{ "hp": 1, "atk": 2 }')
+    box.write("link.json", '{ "stats": { "$ref": "orc.prefab:stats" } }')
+    local stats = resource.patch(resource.proxy "link.json:stats", { hp = 5 })
+    assert(resource.reload(box.write("link.json", '{ "stats": { "$ref": "other.json" } }')))
+    exact.same({ hp = 5, atk = 2 }, stats)
   end)
 
   it("changes nothing in a reload that fails, or once it is off", function()

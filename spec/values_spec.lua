@@ -109,6 +109,12 @@ describe("values", function()
       )
     end)
 
+    it("writes [] as the last reload of a live table had it", function()
+      local live = resource.get(box.write("a.json", '{ "a": [], "b": {}, "c": [1] }'))
+      assert(resource.reload(box.write("a.json", '{ "a": {}, "b": [], "c": [] }')))
+      assert.equal("{a:{},b:[],c:[]}", (resource.encode(live, "json"):gsub('[%s"]', "")))
+    end)
+
     it("nests 200 tables and no more", function()
       local value = {}
       for _ = 2, 200 do

@@ -45,8 +45,8 @@ end
 ---@return resource.Expand
 function expand.by_copying()
   local copies = {}
-  return function(value, holder)
-    if not proxies.is_proxy(value) or holder and references.is_one(holder, value) then
+  return function(value, holder, key)
+    if not proxies.is_proxy(value) or holder and references.is_one(holder, value, key) then
       return expand.to_reference(value)
     elseif not copies[value] then
       local is_copied, result = core.protect(require("resource.tables").copy_proxy, value)

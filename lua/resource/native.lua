@@ -12,7 +12,7 @@
 ---@field names fun(self): string[] The file and its `$blob` files.
 
 ---@alias resource.Host fun(operation: string, mount: integer, name: string): boolean, any
----@alias resource.Expand fun(value: any, holder: table?): any, string?
+---@alias resource.Expand fun(value: any, holder: table?, key: any): any, string?
 
 ---One manager's mounts and pool. A load gives an origin, then a store or `nil` and a message.
 ---@class resource.Io

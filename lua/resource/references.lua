@@ -8,7 +8,9 @@ local files = require "resource.files"
 
 local references = {}
 
----@type table<table, table<resource.Proxy, true>>
+---A proxy is a reference anywhere in its holder, so that it may move within a list. But a table may
+---hold a child and a reference to that child. Then the mark is the set of the reference's keys.
+---@type table<table, table<resource.Proxy, true|table<any, true>>>
 local marked = setmetatable({}, { __mode = "k" })
 
 -- A proxy leads to its whole manager, which on 5.1 would keep the marked table alive.
@@ -16,10 +18,29 @@ local WEAK = { __mode = "k" }
 
 ---@param holder table
 ---@param proxy resource.Proxy
-function references.mark(holder, proxy)
-  if core.parent_of(proxy) then
-    marked[holder] = marked[holder] or setmetatable({}, WEAK)
-    marked[holder][proxy] = true
+---@param key? any The one key at which it is a reference, if it is not at all of them.
+local function add(holder, proxy, key)
+  marked[holder] = marked[holder] or setmetatable({}, WEAK)
+  local marks = marked[holder]
+  marks[proxy] = key == nil or marks[proxy] or {}
+  if marks[proxy] ~= true then
+    marks[proxy][key] = true
+  end
+end
+
+---@param holder table It has its children already, if they are proxies.
+---@param proxy resource.Proxy
+---@param key? any Where it goes, if `holder` may have such children.
+function references.mark(holder, proxy, key)
+  local parent, own_key = core.parent_of(proxy)
+  if not parent then
+    return
+  end
+  local is_also_child = key ~= own_key and rawequal(rawget(holder, own_key), proxy)
+  if is_also_child or marked[holder] and marked[holder][proxy] then
+    add(holder, proxy, key)
+  else
+    add(holder, proxy)
   end
 end
 
@@ -34,18 +55,26 @@ end
 ---@param copy table
 function references.carry(original, copy)
   if marked[original] then
-    for proxy in next, marked[original] do
-      references.mark(copy, proxy)
+    for proxy, mark in next, marked[original] do
+      if mark == true then
+        add(copy, proxy)
+      else
+        for key in next, mark do
+          add(copy, proxy, key)
+        end
+      end
     end
   end
 end
 
----Whether `proxy`, found in `holder`, is a reference. A whole file always is.
+---Whether `proxy`, found in `holder` at `key`, is a reference. A whole file always is.
 ---@param holder table
 ---@param proxy resource.Proxy
+---@param key any
 ---@return boolean
-function references.is_one(holder, proxy)
-  return marked[holder] and marked[holder][proxy] or not core.parent_of(proxy)
+function references.is_one(holder, proxy, key)
+  local mark = marked[holder] and marked[holder][proxy]
+  return mark == true or mark and mark[key] or not core.parent_of(proxy)
 end
 
 ---For each file with no extension that a `$ref` has named, the file that holds the `$ref`. Such a

@@ -30,19 +30,20 @@ local MAX_REPEATED_ENTRIES = 2 ^ 23
 ---@param value any
 function tables.put(holder, key, value)
   if is_proxy(value) then
-    references.mark(holder, value)
+    references.mark(holder, value, key)
   end
   holder[key] = value
 end
 
----Sets an entry to a value that was found in `origin`.
+---Sets an entry to a value that was found in `origin` at the key `from`.
 ---@param holder table
 ---@param key any
 ---@param value any
 ---@param origin table
-function tables.move(holder, key, value, origin)
-  if is_proxy(value) and references.is_one(origin, value) then
-    references.mark(holder, value)
+---@param from any
+function tables.move(holder, key, value, origin, from)
+  if is_proxy(value) and references.is_one(origin, value, from) then
+    references.mark(holder, value, key)
   end
   holder[key] = value
 end
@@ -114,10 +115,11 @@ function tables.first_level(value)
   if not level then
     level = {}
     for key, own in loops.pairs(target) do
-      if proxies.is_child(own, target, key) then
-        level[key] = own
-      else
-        tables.put(level, key, own)
+      level[key] = own
+    end
+    for key, own in next, level do
+      if is_proxy(own) and not proxies.is_child(own, target, key) then
+        references.mark(level, own, key)
       end
     end
   end
@@ -150,10 +152,10 @@ function tables.deep_copy(root, place, copy_proxy, replace)
     local result, count = {}, 1
     for key, value in next, original do
       if is_proxy(value) then
-        if copy_proxy and not references.is_one(original, value) then
-          result[key] = copy_proxy(value)
-        else
+        if not copy_proxy then
           tables.put(result, key, value)
+        else
+          result[key] = references.is_one(original, value, key) and value or copy_proxy(value)
         end
       elseif type(value) == "table" then
         trail[depth] = key
@@ -165,6 +167,7 @@ function tables.deep_copy(root, place, copy_proxy, replace)
       count = count + 1
     end
     is_open[original] = false
+    carry(original, result)
     if count == 1 and arrays[original] then
       arrays[result] = true
     end

@@ -169,12 +169,12 @@ function overrides(self, written, base, old, new)
     if not steps.are_equal(old[key], value) then
       if set[set_name] ~= nil or operators.is_one(key) then
         local was = set[set_name] ~= nil and old[key] or nil
-        tables.move(set, set_name, value_for(self, set[set_name], was, value), new)
+        tables.move(set, set_name, value_for(self, set[set_name], was, value), new, key)
       else
         local name = spelt(result, new, key)
         local own, needs_set = override_for(self, result[name], base[key], old[key], value)
         result[name] = nil
-        tables.move(needs_set and set or result, name, own, new)
+        tables.move(needs_set and set or result, name, own, new, key)
       end
     end
   end
@@ -197,9 +197,9 @@ function whole(self, written, old, new)
   local result = {}
   for key, from in next, steps.origins(old, new) do
     if steps.are_equal(old[from], new[key]) then
-      tables.move(result, key, written[from], written)
+      tables.move(result, key, written[from], written, from)
     else
-      tables.move(result, key, value_for(self, written[from], old[from], new[key]), new)
+      tables.move(result, key, value_for(self, written[from], old[from], new[key]), new, key)
     end
   end
   return result

@@ -87,7 +87,7 @@ function steps.add(list, trail, old, new)
         steps.add(list, path_to(from), old[from], value)
       else
         list[#list + 1] = { keys = path_to(from) }
-        tables.move(list[#list], "value", value, new)
+        tables.move(list[#list], "value", value, new, key)
       end
     end
   end

@@ -73,8 +73,8 @@ local function open(job, tree)
   local level
   if is_shared(tree) then
     level = tables.first_level(tree)
-    if live_edits.is_on and job.drafts and not job.is_owned then
-      live_edits.track_copy(level, tree)
+    if live_edits.is_on and job.drafts then
+      live_edits.track_copy(level, tree, job.is_owned)
     end
   elseif
     job.drafts and not (job.is_below_shared and proxies.is_plain(tree) and not entities[tree])

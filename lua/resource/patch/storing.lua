@@ -1,6 +1,7 @@
 -- Puts a value from the changes into the tree whole, so that the tree never keeps their tables.
 
 local core = require "resource.native"
+local drafts = require "resource.patch.drafts"
 local entities = require "resource.entities"
 local expand = require "resource.expand"
 local jobs = require "resource.patch.jobs"
@@ -74,9 +75,12 @@ function storing.put(job, level, key, holder, written)
     level[key] = storing.adopt(job, value)
     trail[#trail] = nil
   elseif expand.target_of(value) then
-    tables.put(level, key, expand.target_of(value))
+    tables.put(drafts.complete(level), key, expand.target_of(value))
+  elseif is_proxy(value) then
+    -- Whole, as the level may have the same proxy as a child.
+    tables.move(drafts.complete(level), key, value, holder, written)
   else
-    tables.move(level, key, value, holder)
+    level[key] = value
   end
 end
 

@@ -10,6 +10,7 @@ local errors = require "resource.errors"
 local files = require "resource.files"
 local jobs = require "resource.patch.jobs"
 local limits = require "resource.prefab.limits"
+local live_edits = require "resource.patch.live_edits"
 local locating = require "resource.locating"
 local merge = require "resource.patch.merge"
 local plans = require "resource.prefab.plans"
@@ -53,10 +54,11 @@ end
 local function take_ownership(level, made)
   for key, value in next, level do
     local is_proxy = proxies.is_proxy(value)
-    if is_proxy and not tables.is_reference(level, value) then
-      level[key] = tables.copy_proxy(value)
-    elseif not is_proxy and storing.is_shared(value) then
-      level[key] = tables.deep_copy(value, "spawn")
+    if storing.is_shared(value) and not (is_proxy and tables.is_reference(level, value, key)) then
+      level[key] = is_proxy and tables.copy_proxy(value) or tables.deep_copy(value, "spawn")
+      if live_edits.is_on then
+        live_edits.track_tree(level[key], value)
+      end
     elseif made[value] or storing.is_data(value) then
       take_ownership(value, made)
     end

@@ -22,7 +22,7 @@ local plans = {}
 -- A template that is copied this often is worth a constructor.
 local HOT = 8
 
-local is_plain, IS_SCALAR = proxies.is_plain, jobs.IS_SCALAR
+local is_plain, is_proxy, IS_SCALAR = proxies.is_plain, proxies.is_proxy, jobs.IS_SCALAR
 
 ---One table that each instance has of its own. For `instantiate` those are the entities and the
 ---tables on the way to a child, and for `spawn` they are all.
@@ -45,6 +45,16 @@ local is_plain, IS_SCALAR = proxies.is_plain, jobs.IS_SCALAR
 ---@field is_owned boolean Whether it is for `spawn`.
 ---@field meter resource.Meter
 
+---@param template table It has its children already.
+---@param tree table
+local function mark_references(template, tree)
+  for key, value in next, tree do
+    if is_proxy(value) and not copying.fault_of(value) then
+      tables.put(template, key, value)
+    end
+  end
+end
+
 ---@param layout resource.Layout
 ---@param tree table
 ---@param shared resource.Proxy What serves the subtrees of `tree`.
@@ -55,7 +65,7 @@ local function lay_out(layout, tree, shared, resolved)
   local has_inner = is_owned or holders[tree]
   local template, size, has_objects
   if has_inner then
-    template, size = tables.shallow_copy(tree)
+    template, size = (is_owned and tables.shallow_copy or core.copy_level)(tree)
   else
     template, size, has_objects = core.share_level(shared, tree)
   end
@@ -64,7 +74,13 @@ local function lay_out(layout, tree, shared, resolved)
   if not (has_inner or has_objects) then
     return level
   end
+  local has_proxies = false
   for key, value in next, tree do
+    if is_proxy(value) then
+      -- An override that reaches into a reference leaves proxies of the rest of that data.
+      local is_copied = is_owned and not tables.is_reference(tree, value, key)
+      value, has_proxies = is_copied and tables.copy_proxy(value) or value, true
+    end
     local is_subtree = is_plain(value) and IS_SCALAR[type(key)]
     if is_subtree and (is_owned or entities[value] or holders[value]) then
       local below = is_owned and resolved or core.child(resolved, key)
@@ -74,13 +90,10 @@ local function lay_out(layout, tree, shared, resolved)
       level.inner[key], level.count, template[key] = inner, level.count + inner.count, false
     elseif is_subtree then
       template[key] = core.child(shared, key)
-    elseif not IS_SCALAR[type(value)] then
-      if not copying.fault_of(value) then
-        tables.put(template, key, value)
-      elseif is_owned then
-        copying.expect_copied(value)
-      end
     end
+  end
+  if has_proxies and not is_owned then
+    mark_references(template, tree)
   end
   return level
 end
@@ -183,11 +196,13 @@ local function describe(level, file, current)
   for key, inner in next, level.inner or {} do
     is_made[key] = inner.count == 0
     describe(inner, file, function()
-      return assert(current().inner[key])
+      local successor = current().inner[key]
+      -- A child of another prefab may have taken its place.
+      return assert(successor.origin == inner.origin and successor)
     end)
   end
   level.original = {
-    file = file,
+    files = { file },
     entries = level.template,
     is_made = is_made,
     again = function()

@@ -114,7 +114,7 @@ local function add_overrides(overrides, more)
     then
       add_overrides(overrides[key], value)
     else
-      tables.move(overrides, key, value, more)
+      tables.move(overrides, key, value, more, key)
     end
   end
 end

@@ -6,7 +6,7 @@ use mlua::ffi;
 
 use super::build::{self, Entry, Values};
 use super::store::{Fault, OUT_OF_MEMORY, Opened, Reading, Store};
-use crate::binding::raw::{Slot, Stack};
+use crate::binding::raw::{Slot, Stack, arrays};
 use crate::format::{Error, Item};
 
 pub enum Source<'s> {
@@ -95,6 +95,14 @@ impl<'s> Source<'s> {
                 stack.raw_get(at);
                 Ok(classify(*stack))
             }
+        }
+    }
+
+    /// Whether the table `at` was written as `[]`.
+    pub fn is_empty_array(&self, at: Slot) -> Result<bool, Error> {
+        match self {
+            Self::Stored(reading) => reading.is_empty_array(reading.stack.size(at)),
+            Self::Loaded(stack, _) => Ok(stack.raw_len(at) == 0 && arrays::is_marked(*stack, at)),
         }
     }
 

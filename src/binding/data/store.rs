@@ -173,6 +173,11 @@ impl<'s> Reading<'s> {
         Ok(top)
     }
 
+    /// Whether the table at `at` was written as `[]`.
+    pub fn is_empty_array(&self, at: usize) -> Result<bool, Error> {
+        Ok(self.reader.outline(at, self.notes.sizes)?.0.is_empty_array(at))
+    }
+
     /// Whether `item` reads as `nil`.
     #[inline(always)]
     pub fn is_dropped(&self, item: Item<'_>) -> bool {

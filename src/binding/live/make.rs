@@ -194,7 +194,7 @@ impl LoadedCopy<'_, '_, '_> {
             } else if is_loaded_subtree(stack, key, value) {
                 self.push_subtree(key, value, depth)?;
             } else if stack.is_proxy(value) {
-                mark_reference(stack, table, value);
+                mark_reference(stack, table, key, value);
             }
             stack.raw_put(table, key, stack.top());
             stack.set_top(key);
@@ -234,9 +234,8 @@ impl LoadedCopy<'_, '_, '_> {
 }
 
 /// Has `proxy` stay a reference when `holder` is copied or saved.
-pub fn mark_reference(stack: Stack, holder: Slot, proxy: Slot) {
+pub fn mark_reference(stack: Stack, holder: Slot, key: Slot, proxy: Slot) {
     Shared::MarkReference.push(stack);
-    stack.push_copy(holder);
-    stack.push_copy(proxy);
-    stack.call(2, 0);
+    [holder, proxy, key].into_iter().for_each(|slot| stack.push_copy(slot));
+    stack.call(3, 0);
 }

@@ -12,7 +12,7 @@ use super::registry::Registry;
 use crate::binding::data::file::frame::TRAIL;
 use crate::binding::data::source::{Found, Source, is_subtree_mark};
 use crate::binding::data::store::{Fault, Reading};
-use crate::binding::raw::{Blob, Slot, Stack};
+use crate::binding::raw::{Blob, Slot, Stack, arrays};
 use crate::format::{Error, Item};
 
 /// A list of writes has a table, a key and a value for each, and its length at this index.
@@ -166,6 +166,17 @@ impl Plan<'_, '_, '_, '_> {
             stack.push_nil();
             self.write(self.bases, table, stack.top());
         }
+        let is_array = new.is_empty_array(new_at)?;
+        if is_array != arrays::is_marked(stack, table) {
+            arrays::push_set(stack);
+            let set = stack.top();
+            if is_array {
+                stack.push_bool(true)
+            } else {
+                stack.push_nil()
+            }
+            self.write(set, table, set + 1);
+        }
         Ok(())
     }
 
@@ -189,7 +200,7 @@ impl Plan<'_, '_, '_, '_> {
                     self.push_subtree(id, new, new_at, key)?;
                     stack.replace(value);
                 } else if stack.is_proxy(value) {
-                    mark_reference(stack, table, value);
+                    mark_reference(stack, table, key, value);
                 }
                 self.write(table, key, value);
             }
@@ -273,6 +284,8 @@ fn have_same_level(
     let (a, b) = (left.table(old_at)?, right.table(new_at)?);
     if a.values.count != b.values.count || old.store.drops_nulls != new.store.drops_nulls {
         return Ok(false);
+    } else if a.values.count == 0 {
+        return Ok(old.is_empty_array(old_at)? == new.is_empty_array(new_at)?);
     }
     let (mut left_keys, mut right_keys) = (left.keys(&a, 0)?, right.keys(&b, 0)?);
     for (x, y) in a.values.items(left, 0)?.zip(b.values.items(right, 0)?) {

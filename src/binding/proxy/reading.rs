@@ -227,7 +227,7 @@ pub fn entries(stack: Stack) -> c_int {
         stack.push_nil();
         while stack.next(COPY) {
             if stack.is_proxy(VALUE) && !node::is_child(stack, VALUE, NODE, KEY) {
-                mark_reference(stack, COPY, VALUE);
+                mark_reference(stack, COPY, KEY, VALUE);
             }
             stack.pop(1);
         }

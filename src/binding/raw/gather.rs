@@ -13,7 +13,7 @@ use crate::format::limits::MAX_DEPTH;
 use crate::format::{BuildError, Builder, Key, Mark, Tree, Value};
 use crate::path::{OwnedKey, format_keys};
 
-/// `expand(value, holder)` is asked about whatever is no plain data. It returns the path of a
+/// `expand(value, holder, key)` is asked about whatever is no plain data. It returns the path of a
 /// reference, a plain table to write instead, or `nil` and why neither will do. It must keep the
 /// tables that it returns alive, as tables are known here by their address.
 const EXPAND: Slot = 2;
@@ -83,7 +83,7 @@ impl Gatherer {
         Refused
     }
 
-    /// Reads the value at the top, which is in the table at `holder`, and leaves it there.
+    /// Reads the value at the top, above its key in the table at `holder`, and leaves it there.
     #[inline]
     fn value(&mut self, stack: Stack, holder: Slot, depth: usize) -> Result<Value, Refused> {
         Ok(match stack.kind(-1) {
@@ -123,7 +123,8 @@ impl Gatherer {
         stack.push_copy(EXPAND);
         stack.push_copy(-2);
         stack.push_copy(holder);
-        stack.call(2, 2);
+        stack.push_copy(-5);
+        stack.call(3, 2);
         if stack.is_nil(-2) {
             let cause = stack.string(-1).unwrap_or_default();
             return Err(self.refuse(String::from_utf8_lossy(cause)));

@@ -147,7 +147,7 @@ local function entry_of(level, key)
   end or rawget)(level, key)
   if proxies.is_proxy(value) then
     local is_reference = is_in_proxy and not proxies.is_child(value, level, key)
-      or not is_in_proxy and references.is_one(level, value)
+      or not is_in_proxy and references.is_one(level, value, key)
     return value, is_reference and "link" or "table"
   end
   return value,
