@@ -75,7 +75,11 @@ local function find_chunk(name)
   end
   local chunk = compile(name)
   if dump and FOLDER and source_of(chunk):sub(1, #FOLDER) == FOLDER then
-    core.share_chunk(name, FOLDER, dump(chunk, true))
+    -- LuaJIT would not name the cause if memory ran out, and sharing can wait for another state.
+    local is_dumped, bytecode = pcall(dump, chunk, true)
+    if is_dumped then
+      core.share_chunk(name, FOLDER, bytecode)
+    end
   end
   core.set_environment(chunk, environment)
   return chunk

@@ -127,9 +127,9 @@ end
 
 function host.recover(step)
   if step == 1 then
-    -- Lua 5.1 leaves a mark on each module that failed, and refuses to try it again.
+    -- Lua 5.1 and LuaJIT leave a mark on each module that failed, and refuse to try it again.
     for name, module in pairs(package.loaded) do
-      if type(module) == "userdata" then
+      if type(module) == "userdata" or type(module) == "number" then
         package.loaded[name] = nil
       end
     end

@@ -9,6 +9,7 @@ use std::collections::BTreeMap;
 use mlua::{IntoLuaMulti, Lua, Table, UserData, UserDataRef, Value};
 
 use super::convert::syntax_named;
+use super::raw;
 use crate::load::Options;
 use crate::syntax::limits::SourceSizes;
 use crate::syntax::{ColumnType, MARKERS_HINT, Markers, Syntax};
@@ -29,7 +30,7 @@ pub fn add_functions(lua: &Lua, core: &Table) -> mlua::Result<()> {
     core.set("options_for_module", lua.create_function(for_module)?)?;
     let read_options = |lua: &Lua, spec: Table| match read_options(&Given::root(Value::Table(spec)))
     {
-        Ok(options) => options.into_lua_multi(lua),
+        Ok(options) => raw::object(lua, options)?.into_lua_multi(lua),
         Err(Mistake { cause, trail }) => (mlua::Nil, cause, trail).into_lua_multi(lua),
     };
     core.set("read_options", lua.create_function(read_options)?)

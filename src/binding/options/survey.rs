@@ -31,19 +31,22 @@ pub fn add_functions(lua: &Lua, core: &Table) -> mlua::Result<()> {
     };
     core.set("survey", lua.create_function(survey)?)?;
     let files = |lua: &Lua, (io, function): (UserDataRef<Io>, Function)| {
-        Ok(LuaTargets(Targets::files_of(&io.mounts(), &LuaHost { lua, function })))
+        raw::object(lua, LuaTargets(Targets::files_of(&io.mounts(), &LuaHost { lua, function })))
     };
     core.set("file_targets", lua.create_function(files)?)?;
     core.set("key_targets", lua.create_function(key_targets)?)
 }
 
-fn key_targets(lua: &Lua, (store, table): (Value, String)) -> mlua::Result<Answer<LuaTargets>> {
+fn key_targets(lua: &Lua, (store, table): (Value, String)) -> mlua::Result<Answer<Value>> {
     let document = data::document(lua, store)?;
-    Ok(Answer(document.and_then(|document| {
+    let targets = document.and_then(|document| {
         let keys = &path::parse(table.as_bytes(), None)?.keys;
-        let targets = Targets::keys_of(Subtree { document: &document, keys });
-        targets.map(LuaTargets).map_err(|cause| cause.to_string())
-    })))
+        Targets::keys_of(Subtree { document: &document, keys }).map_err(|cause| cause.to_string())
+    });
+    Ok(Answer(match targets {
+        Ok(targets) => Ok(raw::object(lua, LuaTargets(targets))?),
+        Err(message) => Err(message),
+    }))
 }
 
 fn is_link_to(column: &LinkColumn, table: &str) -> bool {

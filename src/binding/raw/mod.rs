@@ -66,9 +66,13 @@ pub fn raise_strings(lua: &Lua, table: &Table) -> mlua::Result<()> {
 }
 
 /// Hands `value` to Lua, with methods that raise strings and that a finalizer may interrupt. The
-/// first value of each type with methods must go through here.
+/// first value of each type must go through here.
 pub fn object(lua: &Lua, value: impl UserData + 'static) -> mlua::Result<Value> {
-    protected(lua, value, |stack| string_errors::wrap_methods(stack, 1))
+    // On 5.1 `mlua` makes a type's metatable unprotected. If memory ran out there, LuaJIT would
+    // unwind into its handler for panics, which aborts.
+    let (mut value, mut made) = (Some(value), None);
+    protected::<()>(lua, (), |_| made = value.take().map(|own| lua.create_userdata(own)))?;
+    protected(lua, made.transpose()?, |stack| string_errors::wrap_methods(stack, 1))
 }
 
 /// Calls `function` without arguments, raising strings, and returns its number of results.

@@ -77,8 +77,9 @@ pub fn wrap_methods(stack: Stack, slot: Slot) {
     if stack.push_metatable(slot) {
         stack.push_string(b"__index");
         stack.raw_get(-2);
-        stack.expect_table(-1);
-        wrap_functions(stack, stack.top());
+        if stack.is_table(-1) {
+            wrap_functions(stack, stack.top());
+        }
         stack.pop(2);
     }
 }
