@@ -28,6 +28,7 @@ mod tests;
 pub(crate) use cache::{Cached, Shortcut, View};
 pub use file::MapPolicy;
 pub use hosted::{Host, NoHost};
+pub use mapping::merge_freed_blocks;
 pub(crate) use mapping::trim_heap;
 pub use mount::{Mount, Opening, PACK_FOLDER, PACK_UNFINISHED};
 pub use mounts::{Located, Mounts, Witness};

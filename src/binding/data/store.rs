@@ -11,6 +11,7 @@ use super::notes::Notes;
 use crate::binding::raw::{Blob, Kind, Owner, Shared, Slot, Stack, holds_key, holds_value};
 use crate::document::Document;
 use crate::format::{Error, Item, Key, Reader};
+use crate::storage;
 
 /// The arguments of a constructor, and the calls that make one of them.
 const SLOTS_PER_LEVEL: Slot = NARROW as Slot + 24;
@@ -58,6 +59,7 @@ impl Store {
     /// Returns the bytes that blobs may still hold, of which Lua's collector knows nothing.
     pub fn release(&self) -> usize {
         self.set(None);
+        storage::merge_freed_blocks();
         self.lent.take()
     }
 

@@ -35,6 +35,14 @@ pub fn trim_heap() {
     }
 }
 
+/// Has glibc merge the small blocks that were freed, which it puts off until a large one is asked
+/// for. After thousands of evictions that would take milliseconds of one frame.
+pub fn merge_freed_blocks() {
+    if cfg!(all(target_os = "linux", target_env = "gnu")) {
+        std::hint::black_box(Vec::<u8>::with_capacity(4096));
+    }
+}
+
 pub enum CopyError {
     /// The file no longer reaches that far, or its disk has failed.
     Gone,
