@@ -25,6 +25,7 @@ pub(crate) use stack::c_function;
 pub use stack::{HAS_INTEGERS, Slot, Stack, holds_key, holds_value};
 pub use userdata::{Kind, Owner};
 
+use crate::bytes::NO_MEMORY;
 use crate::format::Tree;
 
 pub type Functions<'a> = &'a [(&'a CStr, ffi::lua_CFunction)];
@@ -71,7 +72,12 @@ pub fn object(lua: &Lua, value: impl UserData + 'static) -> mlua::Result<Value> 
     // On 5.1 `mlua` makes a type's metatable unprotected. If memory ran out there, LuaJIT would
     // unwind into its handler for panics, which aborts.
     let (mut value, mut made) = (Some(value), None);
-    protected::<()>(lua, (), |_| made = value.take().map(|own| lua.create_userdata(own)))?;
+    let ended = protected(lua, (), |_| made = value.take().map(|own| lua.create_userdata(own)));
+    if let Err(mlua::Error::MemoryError(_)) = ended {
+        // The unwinding has taken the message off the stack.
+        return Err(mlua::Error::MemoryError(NO_MEMORY.into()));
+    }
+    let () = ended?;
     protected(lua, made.transpose()?, |stack| string_errors::wrap_methods(stack, 1))
 }
 
