@@ -239,33 +239,61 @@ describe("patch", function()
     assert.equal(30, orc.stats.hp)
   end)
 
-  it("keeps the data of a table that a sibling refers to", function()
+  describe("with a table that a sibling refers to", function()
     local function written(value)
       return (resource.encode(value, "json"):gsub('[%s"]', ""))
     end
-    local text = '{ "a": { "$ref": ":b" }, "b": { "x": 1 }, "c": { "$ref": ":b" }, "n": 1 }'
-    local expected = "{a:{$ref:modes.json:b},b:{x:1},c:{$ref:modes.json:b},n:2}"
-    local modes = box.write("modes.json", text)
-    for _ = 1, 12 do
-      for _, source in ipairs({ modes, resource.rows(modes), resource.get(modes) }) do
-        local patched = patch(source, { n = 2 })
-        assert.equal(expected, written(patched))
-        assert.equal(expected, written(resource.copy(patched)))
-        assert.equal(expected, written(patch({ own = 1 }, { ["$set"] = { own = patched } }).own))
+
+    local MODES = '{ "a": { "$ref": ":b" }, "b": { "x": 1 }, "c": { "$ref": ":b" }, "n": 1 }'
+    local CHANGED = "{a:{$ref:modes.json:b},b:{x:1},c:{$ref:modes.json:b},n:2}"
+
+    it("keeps its data, however the level came", function()
+      local modes = box.write("modes.json", MODES)
+      for _ = 1, 12 do
+        for _, source in ipairs({ modes, resource.rows(modes), resource.get(modes) }) do
+          local patched = patch(source, { n = 2 })
+          assert.equal(CHANGED, written(patched))
+          assert.equal(CHANGED, written(resource.copy(patched)))
+          assert.equal(CHANGED, written(patch({}, { ["$set"] = { own = patched } }).own))
+        end
+        assert.equal(CHANGED, written(resource.instantiate(modes, { n = 2 })))
+        assert.same({ ["$prefab"] = "modes.json" }, resource.to_prefab(resource.instantiate(modes)))
       end
-      assert.equal(expected, written(resource.instantiate(modes, { n = 2 })))
-      assert.same({ ["$prefab"] = "modes.json" }, resource.to_prefab(resource.instantiate(modes)))
-    end
+    end)
 
-    local plain = box.write("plain.json", '{ "b": { "x": 1 } }')
-    for _, value in ipairs({ plain, patch(plain, {}) }) do
-      local linked = patch(value, { ["$set"] = { a = resource.ref(plain.b) } })
-      assert.equal("{a:{$ref:plain.json:b},b:{x:1}}", written(linked))
-    end
+    it("keeps its data when it is put back", function()
+      local modes = box.write("modes.json", MODES)
+      for _, value in ipairs({ resource.get(modes), resource.copy(modes), resource.spawn(modes) }) do
+        assert.equal(CHANGED, written(patch(value, { b = modes.b, n = 2 })))
+      end
+    end)
 
-    local pair = '{ "b": { "$ref": "plain.json:b" }, "c": { "$ref": "plain.json:b" } }'
-    local both = patch(box.write("both.json", pair), {})
-    assert.equal("{b:{$ref:plain.json:b},c:{$ref:plain.json:b}}", written(both))
+    it("keeps its data when the reference is new", function()
+      local plain = box.write("plain.json", '{ "b": { "x": 1 } }')
+      local link, expected =
+        resource.ref(plain.b), "{a:{$ref:plain.json:b},b:{x:1},c:{$ref:plain.json:b}}"
+      for _, value in ipairs({ plain, patch(plain, {}) }) do
+        assert.equal(expected, written(patch(value, { ["$set"] = { a = link, c = link } })))
+      end
+      local made = patch({}, { ["$set"] = { own = { a = link, b = plain.b, c = link } } })
+      assert.equal(expected, written(made.own))
+    end)
+
+    it("keeps its data when its list closes a gap", function()
+      local list = box.write("list.json", '[{ "$ref": ":2" }, { "x": 1 }, 3]')
+      for _, value in ipairs({ list, patch(list, {}) }) do
+        assert.equal("[{x:1},3]", written(patch(value, { ["$remove"] = { 1 } })))
+      end
+    end)
+
+    it("takes no reference to another file for such a table", function()
+      local link = '{ "$ref": "items.json:2" }'
+      local list = box.write("list.json", "[0, " .. link .. ", " .. link .. "]")
+      for _ = 1, 3 do
+        local shorter = patch(list, { ["$remove"] = { 1 } })
+        assert.equal("[{$ref:items.json:2},{$ref:items.json:2}]", written(shorter))
+      end
+    end)
   end)
 
   it("copies the whole of a wide level", function()

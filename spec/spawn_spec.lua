@@ -185,6 +185,13 @@ describe("live_edits", function()
     assert.same({ "a", "mine" }, own.stats.tags)
   end)
 
+  it("leaves no hole where a list gains a child", function()
+    local own = resource.spawn "orc.prefab"
+    box.write("coin.prefab", "{}")
+    edit '{ "stats": { "hp": 1, "tags": ["a", "b", { "$prefab": "coin.prefab" }, "d"] } }'
+    assert.same({ "a", "b" }, own.stats.tags)
+  end)
+
   it("does not bring back a key that was removed", function()
     local own = resource.spawn("orc.prefab", { stats = { ["$remove"] = { "atk" } } })
     edit '{ "stats": { "hp": 1 } }'

@@ -14,33 +14,55 @@ local references = {}
 local marked = setmetatable({}, { __mode = "k" })
 
 -- A proxy leads to its whole manager, which on 5.1 would keep the marked table alive.
-local WEAK = { __mode = "k" }
+local WEAK, NONE = { __mode = "k" }, {}
 
 ---@param holder table
----@param proxy resource.Proxy
----@param key? any The one key at which it is a reference, if it is not at all of them.
-local function add(holder, proxy, key)
+---@return table<resource.Proxy, true|table<any, true>>
+local function marks_of(holder)
   marked[holder] = marked[holder] or setmetatable({}, WEAK)
-  local marks = marked[holder]
-  marks[proxy] = key == nil or marks[proxy] or {}
-  if marks[proxy] ~= true then
-    marks[proxy][key] = true
+  return marked[holder]
+end
+
+---Makes `proxy` a reference in `holder`.
+---@param holder table
+---@param proxy resource.Proxy
+---@param key? any The one key at which it is, if `holder` has it as a child too.
+function references.mark(holder, proxy, key)
+  if core.parent_of(proxy) then
+    local marks = marks_of(holder)
+    marks[proxy] = key == nil or marks[proxy] or {}
+    if marks[proxy] ~= true then
+      marks[proxy][key] = true
+    end
   end
 end
 
----@param holder table It has its children already, if they are proxies.
+---Comes before `holder[key] = proxy`. It is a child where its key is the last of its own path.
+---@param holder table
+---@param key any
 ---@param proxy resource.Proxy
----@param key? any Where it goes, if `holder` may have such children.
-function references.mark(holder, proxy, key)
-  local parent, own_key = core.parent_of(proxy)
-  if not parent then
-    return
+---@param is_reference boolean
+function references.admit(holder, key, proxy, is_reference)
+  local mark, own_key = (marked[holder] or NONE)[proxy], select(2, core.parent_of(proxy))
+  local is_at_own_key = rawequal(rawget(holder, own_key), proxy)
+  if is_reference and (mark or is_at_own_key and key ~= own_key) then
+    references.mark(holder, proxy, key)
+  elseif is_reference then
+    references.mark(holder, proxy)
+  elseif mark == true and key == own_key and not is_at_own_key then
+    local keys = {}
+    for other, value in next, holder do
+      keys[other] = rawequal(value, proxy) or nil
+    end
+    marked[holder][proxy] = keys
   end
-  local is_also_child = key ~= own_key and rawequal(rawget(holder, own_key), proxy)
-  if is_also_child or marked[holder] and marked[holder][proxy] then
-    add(holder, proxy, key)
-  else
-    add(holder, proxy)
+end
+
+---Follows the closing of a list's gaps. A reference to a position in it becomes that child's data.
+---@param list table
+function references.renumbered(list)
+  for proxy, mark in next, marked[list] or NONE do
+    marked[list][proxy] = mark == true or {}
   end
 end
 
@@ -55,14 +77,9 @@ end
 ---@param copy table
 function references.carry(original, copy)
   if marked[original] then
+    local marks = marks_of(copy)
     for proxy, mark in next, marked[original] do
-      if mark == true then
-        add(copy, proxy)
-      else
-        for key in next, mark do
-          add(copy, proxy, key)
-        end
-      end
+      marks[proxy] = mark == true or core.copy_level(mark)
     end
   end
 end
@@ -73,7 +90,7 @@ end
 ---@param key any
 ---@return boolean
 function references.is_one(holder, proxy, key)
-  local mark = marked[holder] and marked[holder][proxy]
+  local mark = (marked[holder] or NONE)[proxy]
   return mark == true or mark and mark[key] or not core.parent_of(proxy)
 end
 

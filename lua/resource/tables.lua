@@ -30,7 +30,7 @@ local MAX_REPEATED_ENTRIES = 2 ^ 23
 ---@param value any
 function tables.put(holder, key, value)
   if is_proxy(value) then
-    references.mark(holder, value, key)
+    references.admit(holder, key, value, true)
   end
   holder[key] = value
 end
@@ -42,8 +42,8 @@ end
 ---@param origin table
 ---@param from any
 function tables.move(holder, key, value, origin, from)
-  if is_proxy(value) and references.is_one(origin, value, from) then
-    references.mark(holder, value, key)
+  if is_proxy(value) then
+    references.admit(holder, key, value, references.is_one(origin, value, from))
   end
   holder[key] = value
 end
@@ -99,6 +99,18 @@ function tables.copier_for(template)
     or construct
 end
 
+---Makes a reference of the proxy at `key`.
+---@param level table
+---@param key any
+---@param parent resource.Proxy Its children are in `level` too.
+function tables.mark_reference(level, key, parent)
+  if rawequal(core.parent_of(level[key]), parent) then
+    references.mark(level, level[key], key)
+  else
+    references.mark(level, level[key])
+  end
+end
+
 ---A runtime table with the first level of a proxy, or of a table. Its subtrees are still shared.
 ---@param value table|resource.Proxy
 ---@return table
@@ -116,10 +128,8 @@ function tables.first_level(value)
     level = {}
     for key, own in loops.pairs(target) do
       level[key] = own
-    end
-    for key, own in next, level do
       if is_proxy(own) and not proxies.is_child(own, target, key) then
-        references.mark(level, own, key)
+        tables.mark_reference(level, key, target)
       end
     end
   end
@@ -150,12 +160,15 @@ function tables.deep_copy(root, place, copy_proxy, replace)
     end
     is_open[original] = true
     local result, count = {}, 1
+    carry(original, result)
     for key, value in next, original do
       if is_proxy(value) then
         if not copy_proxy then
           tables.put(result, key, value)
+        elseif references.is_one(original, value, key) then
+          result[key] = value
         else
-          result[key] = references.is_one(original, value, key) and value or copy_proxy(value)
+          tables.move(result, key, copy_proxy(value), original, key)
         end
       elseif type(value) == "table" then
         trail[depth] = key
@@ -167,7 +180,6 @@ function tables.deep_copy(root, place, copy_proxy, replace)
       count = count + 1
     end
     is_open[original] = false
-    carry(original, result)
     if count == 1 and arrays[original] then
       arrays[result] = true
     end

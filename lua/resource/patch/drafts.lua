@@ -3,6 +3,7 @@
 -- A draft has the changed entries, and reads the others from its table. One without a metatable
 -- has every entry, so what it lacks is removed.
 
+local references = require "resource.references"
 local tables = require "resource.tables"
 
 local drafts = {}
@@ -27,6 +28,7 @@ function drafts.complete(level)
   local meta = getmetatable(level)
   if meta then
     setmetatable(level, nil)
+    references.carry(meta.__index, level)
     for key, value in next, meta.__index do
       if rawequal(level[key], nil) then
         level[key] = value

@@ -165,6 +165,13 @@ local function follow_level(copy, old, new)
       follow_entry(copy, position, old, new)
     end
   end
+  -- No reload adds a child entity, so what comes after one would follow a hole.
+  for position = (length or #new.entries) + 1, #new.entries do
+    others[position] = nil
+    if position == 1 or rawget(copy, position - 1) ~= nil then
+      follow_entry(copy, position, old, new)
+    end
+  end
   for key in next, others do
     follow_entry(copy, key, old, new)
   end

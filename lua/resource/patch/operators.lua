@@ -4,6 +4,7 @@ local drafts = require "resource.patch.drafts"
 local errors = require "resource.errors"
 local jobs = require "resource.patch.jobs"
 local keys = require "resource.patch.keys"
+local references = require "resource.references"
 local storing = require "resource.patch.storing"
 local tables = require "resource.tables"
 
@@ -57,6 +58,9 @@ local function remove_all(level, is_removed)
       level[position] = nil
       level[kept] = value
     end
+  end
+  if kept < length then
+    references.renumbered(level)
   end
 end
 

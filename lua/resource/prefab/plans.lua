@@ -45,16 +45,6 @@ local is_plain, is_proxy, IS_SCALAR = proxies.is_plain, proxies.is_proxy, jobs.I
 ---@field is_owned boolean Whether it is for `spawn`.
 ---@field meter resource.Meter
 
----@param template table It has its children already.
----@param tree table
-local function mark_references(template, tree)
-  for key, value in next, tree do
-    if is_proxy(value) and not copying.fault_of(value) then
-      tables.put(template, key, value)
-    end
-  end
-end
-
 ---@param layout resource.Layout
 ---@param tree table
 ---@param shared resource.Proxy What serves the subtrees of `tree`.
@@ -74,12 +64,10 @@ local function lay_out(layout, tree, shared, resolved)
   if not (has_inner or has_objects) then
     return level
   end
-  local has_proxies = false
   for key, value in next, tree do
-    if is_proxy(value) then
-      -- An override that reaches into a reference leaves proxies of the rest of that data.
-      local is_copied = is_owned and not tables.is_reference(tree, value, key)
-      value, has_proxies = is_copied and tables.copy_proxy(value) or value, true
+    -- An override that reaches into a reference leaves proxies of the rest of that data.
+    if is_owned and is_proxy(value) and not tables.is_reference(tree, value, key) then
+      value = tables.copy_proxy(value)
     end
     local is_subtree = is_plain(value) and IS_SCALAR[type(key)]
     if is_subtree and (is_owned or entities[value] or holders[value]) then
@@ -90,10 +78,9 @@ local function lay_out(layout, tree, shared, resolved)
       level.inner[key], level.count, template[key] = inner, level.count + inner.count, false
     elseif is_subtree then
       template[key] = core.child(shared, key)
+    elseif not is_owned and is_proxy(value) and not copying.fault_of(value) then
+      tables.mark_reference(template, key, shared)
     end
-  end
-  if has_proxies and not is_owned then
-    mark_references(template, tree)
   end
   return level
 end

@@ -194,7 +194,7 @@ impl LoadedCopy<'_, '_, '_> {
             } else if is_loaded_subtree(stack, key, value) {
                 self.push_subtree(key, value, depth)?;
             } else if stack.is_proxy(value) {
-                mark_reference(stack, table, key, value);
+                mark_reference(stack, table, value, None);
             }
             stack.raw_put(table, key, stack.top());
             stack.set_top(key);
@@ -233,9 +233,12 @@ impl LoadedCopy<'_, '_, '_> {
     }
 }
 
-/// Has `proxy` stay a reference when `holder` is copied or saved.
-pub fn mark_reference(stack: Stack, holder: Slot, key: Slot, proxy: Slot) {
+/// Has `proxy` stay a reference when `holder` is copied or saved: only at `key`, if
+/// `holder` has it as a child too.
+pub fn mark_reference(stack: Stack, holder: Slot, proxy: Slot, key: Option<Slot>) {
     Shared::MarkReference.push(stack);
-    [holder, proxy, key].into_iter().for_each(|slot| stack.push_copy(slot));
+    stack.push_copy(holder);
+    stack.push_copy(proxy);
+    key.map_or_else(|| stack.push_nil(), |key| stack.push_copy(key));
     stack.call(3, 0);
 }

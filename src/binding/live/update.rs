@@ -200,7 +200,7 @@ impl Plan<'_, '_, '_, '_> {
                     self.push_subtree(id, new, new_at, key)?;
                     stack.replace(value);
                 } else if stack.is_proxy(value) {
-                    mark_reference(stack, table, key, value);
+                    mark_reference(stack, table, value, None);
                 }
                 self.write(table, key, value);
             }

@@ -227,7 +227,10 @@ pub fn entries(stack: Stack) -> c_int {
         stack.push_nil();
         while stack.next(COPY) {
             if stack.is_proxy(VALUE) && !node::is_child(stack, VALUE, NODE, KEY) {
-                mark_reference(stack, COPY, KEY, VALUE);
+                Link::of(stack, VALUE).push_parent();
+                let is_sibling = stack.is_same(-1, NODE);
+                stack.set_top(VALUE);
+                mark_reference(stack, COPY, VALUE, is_sibling.then_some(KEY));
             }
             stack.pop(1);
         }
