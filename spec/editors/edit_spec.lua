@@ -101,6 +101,15 @@ describe("edit", function()
     assert.same({ true, 90 }, { boss.crown, boss.stats.hp, boss.tags })
   end)
 
+  it("tells children apart by their prefabs, though their data is equal", function()
+    local door = '{ "$prefab": "door.prefab" }'
+    box.write("door.prefab", '{ "hp": 1 }')
+    box.write("gate.prefab", door)
+    box.write("wall.prefab", '{ "parts": [' .. door .. ', { "$prefab": "gate.prefab" }] }')
+    resource.edit("wall.prefab", { parts = { ["$remove"] = { 1 } } })
+    assert.same({ parts = { { ["$prefab"] = "gate.prefab" } } }, resource.get "wall.prefab")
+  end)
+
   it("leaves the file as it was if a change is refused", function()
     local message = error_of(resource.edit, "orc.prefab", { id = 1, stats = { hpp = 1 } })
     mentions(message, "orc.prefab:stats", "hpp", '"hp"')

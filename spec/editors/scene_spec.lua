@@ -94,6 +94,37 @@ describe("scene", function()
     assert.equal(40, resource.spawn(resource.scene "a.tmx").children[1].stats.hp)
   end)
 
+  it("keeps the rest of a position that is a reference", function()
+    box.write("spot.json", '{ "x": 0, "y": 0, "z": 5 }')
+    box.write("prefabs/rock.prefab", '{ "position": { "$ref": "spot.json" } }')
+    local rock = spawn('<object id="9" class="rock" x="3" y="4"/>')[1]
+    assert.same({ x = 103, y = 4, z = 5 }, rock.position)
+  end)
+
+  it("refuses a property that reaches into a reference which another replaces", function()
+    local both = orc_with [[
+      <property name="weapon" value="items.json:bow"/>
+      <property name="weapon.atk" type="int" value="1"/>]]
+    mentions(error_of(spawn, both), "object 7", "weapon.atk", "another property replaces")
+  end)
+
+  it("makes references of a list of files, which start at the map", function()
+    box.write("prefabs/orc.prefab", '{ "sounds": [{ "$ref": "items.json" }] }')
+    local level = LEVEL:format("sounds")
+      :gsub('"Int", "__value": 50', '"Array<FilePath>", "__value": ["a.ogg", "b.ogg"]')
+    box.write("maps/w.ldtk", '{ "levels": [' .. level .. "] }")
+    box.write(
+      "maps/a.tmx",
+      map(orc_with [[<property name="sounds" type="list">
+      <item type="file" value="a.ogg"/><item type="file" value="b.ogg"/></property>]])
+    )
+    for _, path in ipairs({ "maps/w.ldtk:levels.1", "maps/a.tmx" }) do
+      local sounds = resource.spawn(resource.scene(path)).children[1].sounds
+      assert.same({ "maps/a.ogg", "maps/b.ogg" }, { tostring(sounds[1]), tostring(sounds[2]) })
+      assert.is_true(resource.is_proxy(sounds[2]))
+    end
+  end)
+
   it("lets the game choose the prefabs and place the objects", function()
     local function place(object)
       return { weight = object.x + object.id }

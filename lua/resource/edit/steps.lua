@@ -1,6 +1,7 @@
 -- The fewest changes that turn one tree into another, in the order in which a source can take them.
 
 local core = require "resource.native"
+local entities = require "resource.entities"
 local iteration = require "resource.iteration"
 local keys = require "resource.patch.keys"
 local proxies = require "resource.proxies"
@@ -14,8 +15,8 @@ local steps = {}
 ---@field keys any[]
 ---@field value any Without one, the entry is removed.
 
----Whether two values hold the same data, though they may be of different managers. A source's
----`2.0` equals `2`, which is all that some Luas can give for it.
+---Whether two values hold the same data and children, though they may be of different managers.
+---A source's `2.0` equals `2`, which is all that some Luas can give for it.
 ---@param a any
 ---@param b any
 ---@return boolean
@@ -24,6 +25,8 @@ function steps.are_equal(a, b)
     return true
   elseif is_proxy(a) and is_proxy(b) then
     return proxies.path(a) == proxies.path(b)
+  elseif entities[a] ~= entities[b] then
+    return false
   elseif not (is_plain(a) and is_plain(b)) then
     return a ~= a and b ~= b or core.is_blob(a) and core.is_blob(b) and a:string() == b:string()
   end

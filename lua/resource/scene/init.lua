@@ -94,6 +94,7 @@ end
 ---@return table overrides
 local function default_place(base, object)
   local old, x, y = base.position, object.x, object.y
+  old = proxies.is_proxy(old) and tables.first_level(old) or old
   if proxies.is_plain(old) and old.x ~= nil and old.y ~= nil then
     return { position = { x = x, y = y } }
   elseif proxies.is_plain(old) and old[2] ~= nil then

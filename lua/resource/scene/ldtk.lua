@@ -23,15 +23,28 @@ function ldtk.levels(project)
   return found
 end
 
+---@param value any A path, or a list of them.
+---@return any
+local function from_above(value)
+  if not proxies.is_plain(value) then
+    return type(value) == "string" and "../" .. value or value
+  end
+  for position, item in ipairs(value) do
+    value[position] = from_above(item)
+  end
+  return value
+end
+
 ---@param entity table
 ---@param is_outside boolean Paths start at the project, one folder above an outside level.
 ---@return resource.Property[]
 local function properties_of(entity, is_outside)
   local list = {}
   for _, field in ipairs(entity.fieldInstances or {}) do
-    local value, is_path = field.__value, field.__type == "FilePath"
+    local value = field.__value
+    local is_path = field.__type == "FilePath" or field.__type == "Array<FilePath>"
     if value ~= nil and not rawequal(value, core.null) then
-      value = is_path and is_outside and "../" .. value or value
+      value = is_path and is_outside and from_above(value) or value
       list[#list + 1] = { name = field.__identifier, value = value, is_path = is_path, dot = "_" }
     end
   end

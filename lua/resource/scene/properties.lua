@@ -16,7 +16,7 @@ local properties = {}
 ---@class resource.Property
 ---@field name string
 ---@field value any
----@field is_path? boolean Whether it is a file, from the folder of the map.
+---@field is_path? boolean Whether it is a file or a list of files, from the folder of the map.
 ---@field dot? string What parts the keys in its name, if not a dot.
 
 local BOOLEANS = { ["true"] = true, ["false"] = false }
@@ -62,11 +62,18 @@ end
 ---@param stage resource.Stage
 ---@param placed resource.Placed
 ---@param property resource.Property
+---@param value any Its own, or an item of that.
 ---@param old any
 ---@return any
-local function convert(stage, placed, property, old)
-  local value = property.value
-  if type(value) ~= "string" then
+local function convert(stage, placed, property, value, old)
+  if is_plain(value) and value[1] ~= nil then
+    local list, items = {}, is_proxy(old) and tables.first_level(old) or is_plain(old) and old or {}
+    for position, item in ipairs(value) do
+      local like = items[math.min(position, #items)]
+      tables.put(list, position, convert(stage, placed, property, item, like))
+    end
+    return list
+  elseif type(value) ~= "string" then
     return value
   elseif value == "" then
     return is_proxy(old) and old or value
@@ -97,10 +104,13 @@ local function add(stage, placed, base, property, overrides)
     local hint = old and "; did you mean " .. errors.show(old) .. "?" or ""
     return errors.raise("%s has no such key%s", proxies.path(base.proxy), hint)
   end
-  local value, last = convert(stage, placed, property, old), table.remove(trail)
+  local value, last = convert(stage, placed, property, property.value, old), table.remove(trail)
   -- A list replaces the old one, where an override would merge into it.
   trail[#trail + 1] = is_plain(value) and "$set" or nil
   for _, key in ipairs(trail) do
+    if is_proxy(overrides[key]) then
+      errors.raise("it reaches into %s, which another property replaces", errors.show(key))
+    end
     overrides[key] = is_plain(overrides[key]) and overrides[key] or {}
     overrides = overrides[key]
   end

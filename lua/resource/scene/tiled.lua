@@ -70,6 +70,18 @@ local function value_of(property)
   return list
 end
 
+---@param property { type: string?, value: any }
+---@return string? kind `"file"` for a list of files too.
+local function kind_of(property)
+  local items = property.type == "list" and property.value or {}
+  for _, item in ipairs(items) do
+    if item.type ~= "file" then
+      return "list"
+    end
+  end
+  return items[1] and "file" or property.type
+end
+
 ---@param list resource.Property[]
 ---@param name string
 ---@param kind string?
@@ -93,7 +105,7 @@ local function properties_of(object, tile)
   for _, holder in ipairs({ tile, object }) do
     local all = holder.properties or {}
     for _, property in ipairs(all) do
-      add_property(list, property.name, property.type, value_of(property))
+      add_property(list, property.name, kind_of(property), value_of(property))
     end
     -- Before Tiled 1.2, JSON has them by name.
     for name, value in next, all[1] == nil and all or {} do
