@@ -263,8 +263,8 @@ describe("patch", function()
 
     it("keeps its data when it is put back", function()
       local modes = box.write("modes.json", MODES)
-      for _, value in ipairs({ resource.get(modes), resource.copy(modes), resource.spawn(modes) }) do
-        assert.equal(CHANGED, written(patch(value, { b = modes.b, n = 2 })))
+      for _, read in ipairs({ resource.get, resource.copy, resource.spawn }) do
+        assert.equal(CHANGED, written(patch(read(modes), { b = modes.b, n = 2 })))
       end
     end)
 

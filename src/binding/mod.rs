@@ -26,12 +26,11 @@ mod system;
 mod windows;
 
 pub use entry::open;
-use mlua::{LightUserData, Lua, Table};
+use mlua::{Lua, Table};
 
 fn core(lua: &Lua) -> mlua::Result<Table> {
     let core = lua.create_table()?;
     core.set("VERSION", env!("CARGO_PKG_VERSION"))?;
-    core.set("null", LightUserData(std::ptr::null_mut()))?;
     names::add_functions(lua, &core)?;
     convert::add_functions(lua, &core)?;
     options::add_functions(lua, &core)?;
@@ -45,7 +44,10 @@ fn core(lua: &Lua) -> mlua::Result<Table> {
     }
     let functions = [data::FUNCTIONS, live::FUNCTIONS, proxy::FUNCTIONS, chunks::FUNCTIONS];
     raw::add_functions(lua, &core, &functions, proxy::MISS)?;
-    raw::protected::<()>(lua, (), |stack| {
+    raw::protected::<()>(lua, &core, |stack| {
+        // Here, as LuaJIT may need memory to push a pointer, and `mlua` does not expect that.
+        stack.push_pointer(std::ptr::null());
+        stack.set_field(1, c"null");
         data::define(stack);
         live::registry::define(stack);
     })?;

@@ -185,7 +185,8 @@ local function describe(level, file, current)
     describe(inner, file, function()
       local successor = current().inner[key]
       -- A child of another prefab may have taken its place.
-      return assert(successor.origin == inner.origin and successor)
+      assert(successor.origin == inner.origin)
+      return successor
     end)
   end
   level.original = {

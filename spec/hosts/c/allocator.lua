@@ -2,6 +2,11 @@
 -- there is, and must work in full when it is run again with enough.
 local resource, job
 
+-- Debian's LuaJIT crashes if memory runs out in compiled code.
+if package.loaded.jit then
+  package.loaded.jit.off()
+end
+
 local handles = {} -- Counts how often each loader's result was unloaded.
 local SAMPLE = { name = "sample", list = { 1, 2.5, "three" }, nested = { [7] = { deep = true } } }
 
