@@ -32,6 +32,31 @@ describe("a hot loop that calls the API", function()
   end)
 end)
 
+describe("the rows of one shape", function()
+  it("have one order of slots, so that one compiled loop serves them all", function()
+    local box = sandbox.new()
+    finally(box.close)
+    local function order_of(row)
+      local keys = {}
+      for key in pairs(row) do
+        keys[#keys + 1] = key
+      end
+      return table.concat(keys, " ")
+    end
+    for width = 3, 20 do
+      local list = {}
+      for position = 1, 200 do
+        list[position] = {}
+        for column = 1, width do
+          list[position][("key%d_%d"):format(column, width)] = position
+        end
+      end
+      local rows = box.resource.rows(box.write(width .. ".res", list))
+      assert.equal(order_of(rows[1]), order_of(box.resource.get(rows)[200]))
+    end
+  end)
+end)
+
 describe("a cdata handle whose __eq expects its own kind", function()
   local vector = require("ffi").metatype("struct { double x; }", {
     __eq = function(a, b)

@@ -37,7 +37,8 @@ function references.mark(holder, proxy, key)
   end
 end
 
----Comes before `holder[key] = proxy`. It is a child where its key is the last of its own path.
+---Comes before `holder[key] = proxy`. A proxy that is no reference counts as a child at its own
+---key, the last of its path.
 ---@param holder table
 ---@param key any
 ---@param proxy resource.Proxy

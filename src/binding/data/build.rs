@@ -11,8 +11,8 @@ use crate::format::{Item, Items, Outline};
 /// Tables of up to this many entries are filled at once, and their shapes have key lists.
 pub const NARROW: usize = 48;
 
-/// About as many tables as repay the compiling of a constructor.
-const USES_BEFORE_CONSTRUCTOR: u8 = 100;
+/// A shape with fewer tables is not worth the compiling of a constructor.
+const USES_BEFORE_CONSTRUCTOR: u8 = 40;
 /// A call costs more than it saves on fewer keys.
 const LEAST_CONSTRUCTED: usize = 3;
 /// Beyond these slots no values wait for a constructor, as 5.1 gives a C function only 8,000.
@@ -97,11 +97,13 @@ pub fn push_table<'s>(
 ) -> Result<(), Fault> {
     let stack = reading.stack;
     let shape = table.shape;
-    if let Some(id) = shape
-        && top < MAX_WAITING
-        && !values.needs_holder()
-        && push_constructor(reading, id, table)
-    {
+    let constructor = match shape {
+        Some(id) if top < MAX_WAITING && !values.needs_holder() => {
+            push_constructor(reading, id, table)
+        }
+        _ => Constructor::None,
+    };
+    if let Constructor::Pushed(id) = constructor {
         for index in 1..table.keyed + 1 {
             values.push(items.read()?, Entry::Field(id, index))?;
         }
@@ -111,7 +113,10 @@ pub fn push_table<'s>(
     let (target, keys) = (top + 1, top + 2);
     // Nothing else would use the list of a wide shape's keys.
     let is_narrow = table.keyed <= NARROW;
-    stack.push_table(table.len, table.keyed);
+    // LuaJIT compiles a loop for one order of slots, and runs it at half speed on tables with
+    // another. Growing from the least size gives the order that the constructor will.
+    let must_grow = cfg!(lua = "5.1") && matches!(constructor, Constructor::Later);
+    stack.push_table(table.len, if must_grow { 1 } else { table.keyed });
     if let Some(id) = shape.filter(|_| is_narrow)
         && stack.raw_kind_at(reading.shapes, Part::Keys.of(id)) != LUA_TTABLE
     {
@@ -182,21 +187,30 @@ fn make_key_list<'s>(
     Ok(())
 }
 
+enum Constructor {
+    /// That of this shape.
+    Pushed(u32),
+    /// The shape may get one.
+    Later,
+    None,
+}
+
 /// Pushes the function that makes tables of this one's shape, if there is one.
 #[cfg_attr(not(feature = "small"), inline(always))]
-fn push_constructor(reading: &Reading<'_>, id: u32, table: Outline) -> bool {
+fn push_constructor(reading: &Reading<'_>, id: u32, table: Outline) -> Constructor {
     const NEVER: u8 = u8::MAX;
     let stack = reading.stack;
     let is_record = table.len == 0 && (LEAST_CONSTRUCTED..=NARROW).contains(&table.keyed);
-    let Some(uses) = reading.notes.uses.get(id as usize).filter(|_| is_record) else {
-        return false;
+    let uses = reading.notes.uses.get(id as usize);
+    let Some(uses) = uses.filter(|uses| is_record && uses.get() != NEVER) else {
+        return Constructor::None;
     };
-    if uses.get() != USES_BEFORE_CONSTRUCTOR {
-        uses.update(|uses| uses.saturating_add(1));
-        return false;
+    if uses.get() < USES_BEFORE_CONSTRUCTOR {
+        uses.update(|uses| uses + 1);
+        return Constructor::Later;
     }
     if stack.raw_kind_at(reading.shapes, Part::Constructor.of(id)) == LUA_TFUNCTION {
-        return true;
+        return Constructor::Pushed(id);
     }
     stack.pop(1);
     push_part(reading, id, Part::Constructor, Shared::ConstructorFor);
@@ -204,7 +218,7 @@ fn push_constructor(reading: &Reading<'_>, id: u32, table: Outline) -> bool {
         uses.set(NEVER);
     }
     stack.pop(1);
-    false
+    Constructor::Later
 }
 
 /// Pushes a part of a shape, which the Lua function `maker` makes from its keys on first use.
