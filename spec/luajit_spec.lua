@@ -43,12 +43,17 @@ describe("the rows of one shape", function()
       end
       return table.concat(keys, " ")
     end
+    -- LuaJIT numbers its strings in turn, so every fourth one wants the same slots.
+    local names = {}
+    for number = 1, 80 do
+      names[number] = "key" .. number .. "_"
+    end
     for width = 3, 20 do
       local list = {}
       for position = 1, 200 do
         list[position] = {}
         for column = 1, width do
-          list[position][("key%d_%d"):format(column, width)] = position
+          list[position][names[4 * column]] = position
         end
       end
       local rows = box.resource.rows(box.write(width .. ".res", list))
