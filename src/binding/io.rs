@@ -77,10 +77,7 @@ fn open_mount(
             None => Mount::hosted(id, root, at),
         }
     };
-    Ok(Answer(match open() {
-        Ok(mount) => Ok(raw::object(lua, LuaMount(mount.into()))?),
-        Err(message) => Err(message),
-    }))
+    Answer::object(lua, open().map(|mount| LuaMount(mount.into())))
 }
 
 fn encoding_of_names(label: &BString) -> Result<&'static Encoding, String> {

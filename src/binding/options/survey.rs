@@ -43,10 +43,7 @@ fn key_targets(lua: &Lua, (store, table): (Value, String)) -> mlua::Result<Answe
         let keys = &path::parse(table.as_bytes(), None)?.keys;
         Targets::keys_of(Subtree { document: &document, keys }).map_err(|cause| cause.to_string())
     });
-    Ok(Answer(match targets {
-        Ok(targets) => Ok(raw::object(lua, LuaTargets(targets))?),
-        Err(message) => Err(message),
-    }))
+    Answer::object(lua, targets.map(LuaTargets))
 }
 
 fn is_link_to(column: &LinkColumn, table: &str) -> bool {
