@@ -68,6 +68,13 @@ function references.renumbered(list)
 end
 
 ---@param holder table
+---@param proxy resource.Proxy
+---@return boolean
+function references.has(holder, proxy)
+  return (marked[holder] or NONE)[proxy] ~= nil
+end
+
+---@param holder table
 ---@return boolean
 function references.has_any(holder)
   return marked[holder] ~= nil

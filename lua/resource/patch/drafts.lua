@@ -3,6 +3,7 @@
 -- A draft has the changed entries, and reads the others from its table. One without a metatable
 -- has every entry, so what it lacks is removed.
 
+local core = require "resource.native"
 local references = require "resource.references"
 local tables = require "resource.tables"
 
@@ -36,6 +37,17 @@ function drafts.complete(level)
     end
   end
   return level
+end
+
+---Completes a draft whose table has `proxy` already, as a child or as a reference: storing it again
+---must tell the two apart. Any other is left, as its table may be large.
+---@param level table
+---@param proxy resource.Proxy
+---@return table level
+function drafts.ready_for(level, proxy)
+  local meta, own_key = getmetatable(level), select(2, core.parent_of(proxy))
+  local has_it = meta and (rawequal(level[own_key], proxy) or references.has(meta.__index, proxy))
+  return has_it and drafts.complete(level) or level
 end
 
 ---@param all resource.Drafts

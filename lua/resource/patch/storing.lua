@@ -75,10 +75,10 @@ function storing.put(job, level, key, holder, written)
     level[key] = storing.adopt(job, value)
     trail[#trail] = nil
   elseif expand.target_of(value) then
-    tables.put(drafts.complete(level), key, expand.target_of(value))
+    local target = expand.target_of(value) --[[@as resource.Proxy]]
+    tables.put(drafts.ready_for(level, target), key, target)
   elseif is_proxy(value) then
-    -- Whole, as the level may have the same proxy as a child.
-    tables.move(drafts.complete(level), key, value, holder, written)
+    tables.move(drafts.ready_for(level, value), key, value, holder, written)
   else
     level[key] = value
   end
